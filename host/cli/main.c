@@ -1,0 +1,3 @@
+#include <stdio.h>
+
+int main(void) { return puts("tilesim " TS_VERSION) < 0; }

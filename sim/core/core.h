@@ -1,0 +1,124 @@
+// A core, as the array sees it and as the programs that run on it see the array.
+//
+// A core runs alone, possibly ahead of the array and on another thread, and touches only its own state and the data
+// memory in its windows. Whatever else it wants is a request:
+//
+//   ts_core_run(core, limit) ──► returns with `request.kind` set, or with none at `cycle >= limit`
+//   the array serves the request at `cycle`, sets `cycle` to when the core goes on, fills the reply, sets `answered`
+//   ts_core_run(core, limit) ──► the program retries its ts_core_request, which now succeeds
+//
+// Results and cycles must not depend on the limits. The reference engine passes `cycle + 1`.
+#pragma once
+
+#include "models/image.h"
+
+enum { TS_CORE_WINDOWS = 4, TS_CASCADE_BYTES = 64, TS_MOST_POSTED = 16, TS_MOST_KERNEL_ARGUMENTS = 32 };
+
+typedef enum ts_request_kind {
+  TS_REQUEST_NONE,
+  TS_REQUEST_ACQUIRE,     // `index`: lock id as the core counts them. A negative `value` waits for >= -value and
+                          // subtracts; otherwise it waits for equality. AIE1: 0 or 1, or -1 for either
+  TS_REQUEST_RELEASE,     // adds `value`. AIE1: sets it
+  TS_REQUEST_PUT_STREAM,  // `index`: port. Sends `value`, with `tlast`
+  TS_REQUEST_GET_STREAM,  // replies in `value` and `tlast`
+  TS_REQUEST_PUT_CASCADE, // sends `wide`
+  TS_REQUEST_GET_CASCADE, // replies in `wide`
+  TS_REQUEST_EVENT,       // `index`: 0 or 1, for the trace
+  TS_REQUEST_DONE,
+  TS_REQUEST_FAULT, // see ts_core_fault
+} ts_request_kind;
+
+typedef struct ts_request {
+  ts_request_kind kind;
+  uint32_t index;
+  int32_t value;
+  bool tlast;
+  bool non_blocking, refused; // a stream access that must not wait, and its reply if it would have had to
+  const ts_loc *loc;          // or NULL
+} ts_request;
+
+// A release or an event, which takes effect at `cycle` without stopping the core.
+typedef struct ts_posted {
+  uint64_t cycle;
+  ts_request request;
+} ts_posted;
+
+typedef struct ts_core {
+  // Set by the array.
+  const struct ts_device *device;
+  int col, row;
+  bool reference; // use the stepper and the plain forms of everything
+  // Window i holds the core addresses from `window_base + (i << window_shift)`; NULL where there is no memory.
+  uint8_t *windows[TS_CORE_WINDOWS];
+  uint32_t window_base, window_shift;
+  const uint8_t *program_memory;
+  uint32_t program_bytes;
+  uint32_t program_version; // rises whenever program memory is written
+  const ts_program *program;
+  const ts_config *config; // for symbols
+
+  // Advanced by the program.
+  uint64_t cycle, bundles;
+  uint32_t pc; // of machine code, as of the last request
+  ts_request request;
+  bool answered;
+  _Alignas(16) uint8_t wide[TS_CASCADE_BYTES];
+  ts_posted posted[TS_MOST_POSTED];
+  uint32_t posted_count;
+  ts_diag fault;
+  char fault_text[320];
+
+  ts_arena arena;             // for the states below; emptied at reset
+  struct ts_interp *interp;   // of the MLIR body
+  struct ts_cpu *cpu;         // of machine code
+  struct ts_callees *callees; // what `program->kernels` are bound to
+} ts_core;
+
+void ts_core_run(ts_core *core, uint64_t limit);
+
+// For programs -------------------------------------------------------------------------------------------------------
+
+// The host address of `bytes` bytes at a core address, or NULL if they are not all in one window.
+static inline uint8_t *ts_core_memory(const ts_core *core, uint32_t address, uint32_t bytes) {
+  uint32_t relative = address - core->window_base, window = relative >> core->window_shift;
+  uint32_t size = 1u << core->window_shift, offset = relative & (size - 1);
+  if (TS_UNLIKELY(window >= TS_CORE_WINDOWS || !core->windows[window] || bytes > size - offset))
+    return NULL;
+  return core->windows[window] + offset;
+}
+
+// Makes a request at `core->cycle`. False means: return from ts_core_run now, and ask again when next run. True means
+// that it is served, with the reply in `core->request` and any stall added to `core->cycle`; the operation's own issue
+// cycle is the program's to count.
+static inline bool ts_core_request(ts_core *core, ts_request request) {
+  if (core->answered) {
+    core->answered = false;
+    return true;
+  }
+  bool posts = request.kind == TS_REQUEST_RELEASE || request.kind == TS_REQUEST_EVENT;
+  if (posts && core->posted_count < TS_MOST_POSTED) {
+    core->posted[core->posted_count++] = (ts_posted){core->cycle, request};
+    core->cycle += request.kind == TS_REQUEST_RELEASE; // the stall of any lock request
+    return true;
+  }
+  core->request = request;
+  return false;
+}
+
+// Stops the core for good; the run ends when time reaches `core->cycle`. `status` is TS_FAULT for the design's
+// mistake and TS_REJECTED for a gap in the model. The array adds the tile to the message. Returns false.
+bool ts_core_fault(ts_core *core, ts_status status, const char *kind, const ts_loc *loc, const char *format, ...)
+    TS_PRINTF(5);
+
+// Calls `program->kernels[kernel]`, whichever kind it is, and counts its cycles. Arguments and the result are raw bits:
+// a memref is its core address, an integer is sign-extended, and a float sits in the low bits. False means: return
+// from ts_core_run now, and repeat the call when next run.
+bool ts_core_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uint64_t *result, const ts_loc *loc,
+                  uint64_t limit);
+
+// The kinds of program. Each makes its state in `core->arena` on first use. ------------------------------------------
+
+void ts_interp_run(ts_core *core, uint64_t limit); // sim/core/bytecode
+void ts_cpu_run(ts_core *core, uint64_t limit);    // sim/core/cpu: from address 0
+bool ts_cpu_call(ts_core *core, const ts_kernel *kernel, const uint64_t *arguments, uint64_t *result,
+                 uint64_t limit); // as ts_core_call

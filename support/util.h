@@ -1,0 +1,27 @@
+// Small definitions that every layer uses.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define TS_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TS_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define TS_LIKELY(x) __builtin_expect(!!(x), 1)
+#define TS_UNLIKELY(x) __builtin_expect(!!(x), 0)
+#define TS_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+static inline uint64_t ts_ceil_div(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
+static inline uint64_t ts_align_up(uint64_t value, uint64_t alignment) {
+  return ts_ceil_div(value, alignment) * alignment;
+}
+static inline const char *ts_plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+// SplitMix64: the one source of seeded randomness.
+static inline uint64_t ts_random(uint64_t *state) {
+  uint64_t z = *state += 0x9e3779b97f4a7c15;
+  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+  return z ^ (z >> 31);
+}
