@@ -103,7 +103,7 @@ void ts_diags_render(const ts_diags *diags, ts_text *out) {
   size_t start = out->count;
   for (ts_severity wanted = TS_ERROR; wanted != TS_NOTE; wanted--) {
     ts_severity group = TS_WARNING;
-    TS_EACH (diag, &diags->list) {
+    TS_EACH(diag, &diags->list) {
       group = diag->severity == TS_NOTE ? group : diag->severity;
       if (group != wanted)
         continue;

@@ -62,7 +62,7 @@ bool ts_stage_file(ts_outputs *outputs, const char *path, const ts_bytes *parts,
 }
 
 bool ts_commit_files(ts_outputs *outputs, ts_diags *diags) {
-  TS_EACH (file, &outputs->files) {
+  TS_EACH(file, &outputs->files) {
     if (!ts_failed(diags) && rename(file->temporary, file->path))
       cannot_write(file->path, diags);
     if (ts_failed(diags))

@@ -28,4 +28,4 @@ void *ts_vec_grow(ts_arena *arena, void *items, size_t count, size_t *capacity, 
 
 // TS_EACH(pointer, &vec) { ... }
 #define TS_EACH(item, vec)                                                                                             \
-  for (__typeof__((vec)->items) item = (vec)->items; item && item != (vec)->items + (vec)->count; item++)
+  for (__typeof__(*(vec)->items) *item = (vec)->items; item && item != (vec)->items + (vec)->count; item++)

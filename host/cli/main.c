@@ -1,3 +1,3 @@
-#include <stdio.h>
+#include "host/cli/cli.h"
 
-int main(void) { return puts("tilesim " TS_VERSION) < 0; }
+int main(int argc, char **argv) { return ts_cli_main(argc, argv); }

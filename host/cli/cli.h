@@ -1,0 +1,4 @@
+// The command line.
+#pragma once
+
+int ts_cli_main(int argc, char **argv);
