@@ -1,0 +1,126 @@
+// The bytecode that a core's MLIR body compiles to.
+//
+// It works on a file of 64-bit registers, whose initial values include every constant; register 0 is zero. A vector
+// takes one register per lane, in a row. A memref is a buffer (see ts_buffer_handle) and a byte offset into it. Each
+// function has registers of its own, so there are no frames, and no recursion.
+//
+// Only instructions that jump or wait carry time: `cycles` covers the straight code since the last one that did.
+#pragma once
+
+#include "models/arithmetic.h"
+#include "support/diag.h"
+
+// Opcodes below TS_ARITHMETIC_COUNT are arithmetic: d = op(a, b, c).
+#define TS_SCALAR_OPCODES(X)                                                                                           \
+  X(LOAD8) /* d = buffer a at offset b + c * immediate */                                                              \
+  X(LOAD16)                                                                                                            \
+  X(LOAD32)                                                                                                            \
+  X(LOAD64)                                                                                                            \
+  X(STORE8) /* the same the other way */                                                                               \
+  X(STORE16)                                                                                                           \
+  X(STORE32)                                                                                                           \
+  X(STORE64)                                                                                                           \
+  X(PICK)   /* d = the register at tables[immediate + min(a, lanes - 1)] */                                            \
+  X(ASSERT) /* faults with checks[immediate] if a is 0 */                                                              \
+  X(COPY)   /* `stride` bytes from buffer a at offset b to buffer d at offset c */
+
+#define TS_LANE_OPCODES(X)                                                                                             \
+  X(LANES)      /* `operation` on each lane; `immediate` is a ts_lane_form */                                          \
+  X(SPLAT)      /* d[i] = a */                                                                                         \
+  X(RAMP)       /* d[i] = a + i * stride */                                                                            \
+  X(PERMUTE)    /* d[i] = the register at tables[immediate + i] */                                                     \
+  X(REPACK)     /* the bits of lanes a, each `variant` wide, as lanes `width` wide */                                  \
+  X(LOAD_LANES) /* as a load of `width` bytes, moving on by `stride` bytes for each lane */                            \
+  X(STORE_LANES)                                                                                                       \
+  X(GATHER) /* d[i] = c[i] ? `width` bytes of buffer a at offset b[i] : 0; no mask if c is register 0 */               \
+  X(SCATTER)
+
+#define TS_TIMED_OPCODES(X)                                                                                            \
+  X(SPEND)                                                                                                             \
+  X(JUMP)                                                                                                              \
+  X(BRANCH_EQ) /* to `target` if a compares so with b */                                                               \
+  X(BRANCH_NE)                                                                                                         \
+  X(BRANCH_LTS)                                                                                                        \
+  X(BRANCH_LES)                                                                                                        \
+  X(BRANCH_LTU)                                                                                                        \
+  X(BRANCH_LEU)                                                                                                        \
+  X(FOR)     /* d = a, and the trips left c = b; to `target` if there are none */                                      \
+  X(STRIP)   /* runs as much of the loop that follows as it can by strips[immediate] */                                \
+  X(LOOP)    /* d += b, and to `target` if trips c are left */                                                         \
+  X(CALL)    /* d = where to return */                                                                                 \
+  X(RETURN)  /* to a */                                                                                                \
+  X(KERNEL)  /* d = kernels[immediate] of the `c` registers listed from tables[b] */                                   \
+  X(ACQUIRE) /* lock c, with the value b as ts_request has it */                                                       \
+  X(RELEASE)                                                                                                           \
+  X(PUT_STREAM)  /* b to port c */                                                                                     \
+  X(GET_STREAM)  /* d from port c */                                                                                   \
+  X(PUT_CASCADE) /* `width` registers from a */                                                                        \
+  X(GET_CASCADE) /* `width` registers from d */                                                                        \
+  X(EVENT)       /* number c */                                                                                        \
+  X(END)
+
+typedef enum ts_bytecode_opcode {
+  TS_BC_LAST_ARITHMETIC = TS_ARITHMETIC_COUNT - 1,
+#define X(name) TS_BC_##name,
+  TS_SCALAR_OPCODES(X) TS_LANE_OPCODES(X) TS_TIMED_OPCODES(X)
+#undef X
+      TS_BC_OPCODE_COUNT
+} ts_bytecode_opcode;
+
+typedef enum ts_lane_form {
+  TS_EACH_LANE,
+  TS_SAME_B, // b is one register, for all lanes
+  TS_SCAN,   // d[i] = op(d[i - 1], b[i]), starting from a, which is also left in d[-1]
+} ts_lane_form;
+
+typedef struct ts_instruction {
+  uint8_t opcode, operation, width, variant;
+  uint32_t d, a, b, c; // registers
+  int32_t immediate;
+  union {
+    uint32_t target; // index of an instruction
+    uint32_t stride; // a register
+  };
+  union {
+    uint32_t cycles;
+    uint32_t lanes;
+  };
+} ts_instruction;
+
+// A second form of an innermost loop, which runs up to TS_STRIP_LANES iterations side by side. It is an exact shortcut:
+// whenever it might fault, or two accesses might depend on each other across iterations, the loop itself runs instead.
+enum { TS_STRIP_LANES = 128, TS_MOST_STRIP_ACCESSES = 24 };
+
+// The `variant` of a LOAD_LANES in a strip that reads what the last iteration stored: only its first lane is loaded.
+enum { TS_ACCUMULATOR = 1 };
+
+typedef struct ts_strip {
+  // Three runs of `strip_code`. The set-up is scalar and runs once: it gives the first address and the stride of each
+  // access. The body has lane instructions and ASSERT. The moves d = a[last lane] hand values on to the next strip.
+  uint32_t setup, body, moves, end;
+  uint32_t loop; // index of the LOOP instruction
+} ts_strip;
+
+typedef struct ts_bytecode_buffer {
+  const char *name;
+  uint32_t address, bytes; // as the core sees it
+} ts_bytecode_buffer;
+
+static inline uint64_t ts_buffer_handle(uint32_t index, uint32_t address) { return (uint64_t)address << 32 | index; }
+
+typedef struct ts_bytecode_check {
+  const char *kind, *message;
+} ts_bytecode_check;
+
+typedef struct ts_bytecode {
+  TS_VEC(ts_instruction) code;
+  TS_VEC(ts_loc) locs;        // one per instruction
+  TS_VEC(uint64_t) registers; // initial values
+  uint32_t strip_registers;   // more, after those, which strips use as scratch
+  TS_VEC(uint32_t) tables;
+  TS_VEC(ts_bytecode_buffer) buffers; // the first is empty
+  TS_VEC(ts_bytecode_check) checks;
+  TS_VEC(ts_strip) strips;
+  TS_VEC(ts_instruction) strip_code;
+  uint32_t copy_bytes_per_cycle;
+} ts_bytecode;

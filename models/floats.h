@@ -1,0 +1,122 @@
+// The floating-point formats of MLIR bodies, as raw bits. Everything rounds to nearest, ties to even.
+//
+// A double has more than twice the precision of the narrower formats, so computing + - * / or sqrt in it and rounding
+// once more gives the correctly rounded result.
+#pragma once
+
+#include "support/util.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum ts_float_format { TS_F16, TS_BF16, TS_F32, TS_F64 } ts_float_format;
+
+static inline unsigned ts_float_bits(ts_float_format format) {
+  return format == TS_F64 ? 64 : format == TS_F32 ? 32 : 16;
+}
+
+static inline float ts_as_f32(uint64_t bits) {
+  union {
+    uint32_t bits;
+    float value;
+  } both = {.bits = (uint32_t)bits};
+  return both.value;
+}
+
+static inline uint64_t ts_f32_bits(float value) {
+  union {
+    float value;
+    uint32_t bits;
+  } both = {value};
+  return both.bits;
+}
+
+static inline double ts_as_f64(uint64_t bits) {
+  union {
+    uint64_t bits;
+    double value;
+  } both = {bits};
+  return both.value;
+}
+
+static inline uint64_t ts_f64_bits(double value) {
+  union {
+    double value;
+    uint64_t bits;
+  } both = {value};
+  return both.bits;
+}
+
+static inline uint64_t ts_f32_to_bf16(uint64_t bits) {
+  bool nan = (bits & 0x7fffffff) > 0x7f800000;
+  return nan ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
+double ts_float_value(uint64_t bits, ts_float_format format);
+uint64_t ts_float_round(double value, ts_float_format format);
+
+uint64_t ts_float_from_integer(uint64_t value, bool is_signed, ts_float_format format);
+
+// Truncates. MLIR leaves a value out of range undefined; here it saturates, and NaN gives 0.
+uint64_t ts_float_to_integer(double value, bool is_signed, unsigned width);
+
+uint64_t ts_float_fma(uint64_t a, uint64_t b, uint64_t c, ts_float_format format);
+
+// A comparison is the set of outcomes for which it holds.
+enum { TS_FLOAT_LESS = 1, TS_FLOAT_EQUAL = 2, TS_FLOAT_GREATER = 4, TS_FLOAT_UNORDERED = 8 };
+static inline uint64_t ts_float_compare(double a, double b, unsigned outcomes) {
+  unsigned outcome = a < b ? TS_FLOAT_LESS : a == b ? TS_FLOAT_EQUAL : a > b ? TS_FLOAT_GREATER : TS_FLOAT_UNORDERED;
+  return (outcome & outcomes) != 0;
+}
+
+// Functions of `x` and perhaps `y`: name, MLIR op, class in the cost table, value.
+#define TS_FLOAT_FUNCTIONS(X)                                                                                          \
+  X(ADD, "arith.addf", FLOAT_ADD, x + y)                                                                               \
+  X(SUB, "arith.subf", FLOAT_ADD, x - y)                                                                               \
+  X(MUL, "arith.mulf", FLOAT_MULTIPLY, (x) * (y))                                                                      \
+  X(DIV, "arith.divf", FLOAT_DIVIDE, x / y)                                                                            \
+  X(REM, "arith.remf", FLOAT_DIVIDE, fmod(x, y))                                                                       \
+  X(MAXIMUM, "arith.maximumf", FLOAT_COMPARE, isnan(x) || isnan(y) ? NAN : larger(x, y))                               \
+  X(MINIMUM, "arith.minimumf", FLOAT_COMPARE, isnan(x) || isnan(y) ? NAN : -larger(-x, -y))                            \
+  X(MAXNUM, "arith.maxnumf", FLOAT_COMPARE, isnan(x) ? y : isnan(y) ? x : larger(x, y))                                \
+  X(MINNUM, "arith.minnumf", FLOAT_COMPARE, isnan(x) ? y : isnan(y) ? x : -larger(-x, -y))                             \
+  X(CEIL, "math.ceil", FLOAT_CONVERT, ceil(x))                                                                         \
+  X(FLOOR, "math.floor", FLOAT_CONVERT, floor(x))                                                                      \
+  X(ROUND, "math.round", FLOAT_CONVERT, round(x))                                                                      \
+  X(ROUNDEVEN, "math.roundeven", FLOAT_CONVERT, nearbyint(x))                                                          \
+  X(TRUNC, "math.trunc", FLOAT_CONVERT, trunc(x))                                                                      \
+  X(SQRT, "math.sqrt", FLOAT_DIVIDE, sqrt(x))                                                                          \
+  X(RSQRT, "math.rsqrt", FLOAT_FUNCTION, 1 / sqrt(x))                                                                  \
+  X(CBRT, "math.cbrt", FLOAT_FUNCTION, cbrt(x))                                                                        \
+  X(EXP, "math.exp", FLOAT_FUNCTION, exp(x))                                                                           \
+  X(EXP2, "math.exp2", FLOAT_FUNCTION, exp2(x))                                                                        \
+  X(EXPM1, "math.expm1", FLOAT_FUNCTION, expm1(x))                                                                     \
+  X(LOG, "math.log", FLOAT_FUNCTION, log(x))                                                                           \
+  X(LOG2, "math.log2", FLOAT_FUNCTION, log2(x))                                                                        \
+  X(LOG10, "math.log10", FLOAT_FUNCTION, log10(x))                                                                     \
+  X(LOG1P, "math.log1p", FLOAT_FUNCTION, log1p(x))                                                                     \
+  X(POW, "math.powf", FLOAT_FUNCTION, pow(x, y))                                                                       \
+  X(SIN, "math.sin", FLOAT_FUNCTION, sin(x))                                                                           \
+  X(COS, "math.cos", FLOAT_FUNCTION, cos(x))                                                                           \
+  X(TAN, "math.tan", FLOAT_FUNCTION, tan(x))                                                                           \
+  X(ASIN, "math.asin", FLOAT_FUNCTION, asin(x))                                                                        \
+  X(ACOS, "math.acos", FLOAT_FUNCTION, acos(x))                                                                        \
+  X(ATAN, "math.atan", FLOAT_FUNCTION, atan(x))                                                                        \
+  X(ATAN2, "math.atan2", FLOAT_FUNCTION, atan2(x, y))                                                                  \
+  X(SINH, "math.sinh", FLOAT_FUNCTION, sinh(x))                                                                        \
+  X(COSH, "math.cosh", FLOAT_FUNCTION, cosh(x))                                                                        \
+  X(TANH, "math.tanh", FLOAT_FUNCTION, tanh(x))                                                                        \
+  X(ASINH, "math.asinh", FLOAT_FUNCTION, asinh(x))                                                                     \
+  X(ACOSH, "math.acosh", FLOAT_FUNCTION, acosh(x))                                                                     \
+  X(ATANH, "math.atanh", FLOAT_FUNCTION, atanh(x))                                                                     \
+  X(ERF, "math.erf", FLOAT_FUNCTION, erf(x))                                                                           \
+  X(ERFC, "math.erfc", FLOAT_FUNCTION, erfc(x))
+
+typedef enum ts_float_function {
+#define X(name, ...) TS_FLOAT_##name,
+  TS_FLOAT_FUNCTIONS(X)
+#undef X
+      TS_FLOAT_FUNCTION_COUNT
+} ts_float_function;
+
+uint64_t ts_float_apply(ts_float_function function, uint64_t a, uint64_t b, ts_float_format format);

@@ -1,0 +1,63 @@
+// The state of a running MLIR body, and the one way in which it reaches memory.
+#pragma once
+
+#include "models/bytecode.h"
+#include "sim/core/core.h"
+
+typedef struct ts_buffer_view {
+  uint8_t *bytes;
+  uint32_t size;
+} ts_buffer_view;
+
+typedef struct ts_interp {
+  const ts_bytecode *bytecode;
+  ts_buffer_view *views; // one per buffer of the bytecode
+  uint64_t *registers;
+  uint32_t pc;
+  bool repeating; // the instruction at `pc` has spent its cycles already
+  struct {
+    uint64_t buffer, offset, bytes;
+    bool write;
+  } refused; // the last access that fell outside its buffer
+} ts_interp;
+
+// Every access is `count` elements of `size` bytes, `stride` bytes apart. Only the count is known to be below 2^24.
+typedef struct ts_access {
+  uint64_t buffer, offset, size, count;
+  int64_t stride;
+  bool write;
+} ts_access;
+
+// The host address of the first element, or NULL if any lies outside the buffer.
+static inline uint8_t *ts_interp_locate(ts_interp *interp, ts_access access) {
+  const ts_buffer_view *view = &interp->views[(uint32_t)access.buffer];
+  uint64_t size = view->size, last = access.offset + (access.count - 1) * access.stride;
+  bool first_fits = access.offset <= size && access.size <= size - access.offset;
+  bool rest_fits = access.count == 1 || (access.stride == (int32_t)access.stride && last <= size - access.size);
+  if (TS_LIKELY(first_fits && rest_fits))
+    return view->bytes + access.offset;
+  interp->refused.buffer = access.buffer;
+  interp->refused.offset = first_fits ? last : access.offset;
+  interp->refused.bytes = access.size;
+  interp->refused.write = access.write;
+  return NULL;
+}
+
+// What a LOAD_LANES or STORE_LANES touches in `count` lanes.
+static inline ts_access ts_strided_access(const ts_instruction *in, const uint64_t *r, uint64_t count) {
+  return (ts_access){r[in->a],
+                     r[in->b] + r[in->c] * in->immediate,
+                     in->width,
+                     count,
+                     (int64_t)r[in->stride],
+                     in->opcode == TS_BC_STORE_LANES};
+}
+
+// lanes.c. False means that an access was refused.
+bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count);
+void ts_load_lanes(uint64_t *lanes, const uint8_t *from, int64_t stride, unsigned size, uint32_t count);
+void ts_store_lanes(const uint64_t *lanes, uint8_t *to, int64_t stride, unsigned size, uint32_t count);
+void ts_ramp_lanes(uint64_t *lanes, uint64_t first, uint64_t stride, uint32_t count);
+
+// strips.c. Runs up to `trips` iterations and returns how many it ran, without counting them off the loop.
+uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips);

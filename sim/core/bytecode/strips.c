@@ -1,0 +1,132 @@
+// Runs an innermost loop a strip of iterations at a time (see ts_strip), once its accesses are known to be safe.
+#include "sim/core/bytecode/interp.h"
+
+typedef struct walk {
+  uint8_t *first;
+  const uint8_t *low, *high; // all that it touches
+  int64_t stride;
+  uint32_t size;
+  bool write, scattered;
+} walk;
+
+typedef struct walks {
+  walk items[TS_MOST_STRIP_ACCESSES];
+  uint32_t count;
+} walks;
+
+// Whether no iteration of one walk touches what a different iteration of the other does.
+static bool independent(const walk *x, const walk *y) {
+  if (!(x->write || y->write) || x->high <= y->low || y->high <= x->low)
+    return true;
+  if (x->scattered || y->scattered || x->stride != y->stride || x->size != y->size)
+    return false;
+  int64_t stride = x->stride < 0 ? -x->stride : x->stride,
+          apart = x->first > y->first ? x->first - y->first : y->first - x->first;
+  return stride >= x->size && (apart == 0 || (apart % stride >= x->size && apart % stride <= stride - x->size));
+}
+
+static inline bool add_walk(walks *all, walk added) {
+  for (uint32_t i = 0; i < all->count; i++)
+    if (!independent(&all->items[i], &added))
+      return false;
+  all->items[all->count++] = added;
+  return true;
+}
+
+static inline uint8_t *add_access(ts_interp *interp, walks *all, ts_access access) {
+  uint8_t *first = ts_interp_locate(interp, access);
+  if (!first)
+    return NULL;
+  uint8_t *last = first + (int64_t)(access.count - 1) * access.stride;
+  walk added = {first,         TS_MIN(first, last), TS_MAX(first, last) + access.size,
+                access.stride, access.size,         access.write};
+  return add_walk(all, added) ? first : NULL;
+}
+
+static bool set_up(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, walks *all) {
+  uint64_t *r = interp->registers;
+  for (; in < end; in++) {
+    if (in->opcode < TS_ARITHMETIC_COUNT) {
+      r[in->d] = ts_compute(in->opcode, r[in->a], r[in->b], r[in->c], in->width, in->variant);
+    } else if (in->opcode == TS_BC_ASSERT) {
+      if (!r[in->a])
+        return false;
+    } else {
+      const uint8_t *bytes = add_access(interp, all, ts_strided_access(in, r, 1));
+      if (!bytes)
+        return false;
+      ts_load_lanes(r + in->d, bytes, 0, in->width, 1);
+    }
+  }
+  return true;
+}
+
+// Fills `starts` with the first address of each strided access, in order.
+static bool find_walks(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, uint64_t trips,
+                       walks *all, uint8_t **starts) {
+  const uint64_t *r = interp->registers;
+  for (; in < end; in++) {
+    if (in->opcode == TS_BC_GATHER) {
+      const ts_buffer_view *view = &interp->views[(uint32_t)r[in->a]];
+      if (!add_walk(all, (walk){.low = view->bytes, .high = view->bytes + view->size, .scattered = true}))
+        return false;
+    } else if (in->opcode == TS_BC_LOAD_LANES || in->opcode == TS_BC_STORE_LANES) {
+      ts_access access = ts_strided_access(in, r, trips);
+      // An accumulator's store stands for its load too.
+      *starts = in->variant == TS_ACCUMULATOR ? ts_interp_locate(interp, access) : add_access(interp, all, access);
+      if (!*starts++)
+        return false;
+    }
+  }
+  return true;
+}
+
+static bool all_set(const uint64_t *lanes, uint32_t count) {
+  uint64_t all = 1;
+  for (uint32_t i = 0; i < count; i++)
+    all &= lanes[i];
+  return all;
+}
+
+// Whatever can fail comes before the first store, so a strip that fails has done nothing.
+static bool run_strip(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, uint8_t *const *starts,
+                      uint64_t done, uint32_t count) {
+  uint64_t *r = interp->registers;
+  for (; in < end; in++) {
+    int64_t stride = (int64_t)r[in->stride];
+    switch (in->opcode) {
+    case TS_BC_LOAD_LANES:
+      ts_load_lanes(r + in->d, *starts++ + (int64_t)done * stride, stride, in->width,
+                    in->variant == TS_ACCUMULATOR ? 1 : count);
+      break;
+    case TS_BC_STORE_LANES:
+      ts_store_lanes(r + in->d, *starts++ + (int64_t)done * stride, stride, in->width, count);
+      break;
+    case TS_BC_RAMP: ts_ramp_lanes(r + in->d, r[in->a] + done * stride, stride, count); break;
+    default:
+      if (!(in->opcode == TS_BC_ASSERT ? all_set(r + in->a, count) : ts_run_lanes(interp, in, count)))
+        return false;
+    }
+  }
+  return true;
+}
+
+uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips) {
+  const ts_instruction *code = interp->bytecode->strip_code.items;
+  uint64_t *r = interp->registers, done = 0;
+  uint8_t *starts[TS_MOST_STRIP_ACCESSES];
+  walks all;
+  all.count = 0;
+  if (!set_up(interp, code + strip->setup, code + strip->body, &all) ||
+      !find_walks(interp, code + strip->body, code + strip->moves, trips, &all, starts))
+    return 0;
+  while (done < trips) {
+    uint32_t count = TS_MIN(trips - done, TS_STRIP_LANES);
+    if (!run_strip(interp, code + strip->body, code + strip->moves, starts, done, count))
+      break;
+    for (const ts_instruction *move = code + strip->moves; move < code + strip->end; move++)
+      r[move->d] = r[move->a + count - 1];
+    done += count;
+  }
+  return done;
+}
