@@ -11,7 +11,7 @@
 
 typedef enum ts_float_format { TS_F16, TS_BF16, TS_F32, TS_F64 } ts_float_format;
 
-static inline unsigned ts_float_bits(ts_float_format format) {
+static inline unsigned ts_format_bits(ts_float_format format) {
   return format == TS_F64 ? 64 : format == TS_F32 ? 32 : 16;
 }
 
