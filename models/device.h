@@ -1,7 +1,6 @@
 // The devices: their grid of tiles, what each kind of tile holds, what a core or DMA can reach,
 // and the ports of each stream switch.
-#ifndef TS_MODELS_DEVICE_H
-#define TS_MODELS_DEVICE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -181,5 +180,3 @@ bool ts_port_across(const ts_device *device, ts_coord at, ts_port port, ts_coord
 int ts_shim_mux_count(ts_port_side side, ts_bundle bundle);
 int ts_shim_mux_south(ts_port_side side, ts_port port);                  // South channel, or -1
 int ts_shim_mux_channel(ts_port_side side, ts_bundle bundle, int south); // the reverse, or -1
-
-#endif

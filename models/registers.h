@@ -1,7 +1,6 @@
 // Where each tile's registers are and what their bits mean. One table for each architecture and
 // kind of tile serves range checks, packing, unpacking and labels.
-#ifndef TS_MODELS_REGISTERS_H
-#define TS_MODELS_REGISTERS_H
+#pragma once
 
 #include "models/device.h"
 
@@ -243,5 +242,3 @@ uint32_t ts_lock_request_word(ts_arch arch, ts_lock_request request);
 // two bits in its register. The other South ports always lead to programmable logic.
 ts_bundle ts_shim_mux_selected(ts_port_side side, int south, uint32_t word);
 uint32_t ts_shim_mux_select(ts_port_side side, int south, ts_bundle bundle);
-
-#endif
