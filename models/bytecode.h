@@ -89,7 +89,7 @@ typedef struct ts_instruction {
 
 // A second form of an innermost loop, which runs up to TS_STRIP_LANES iterations side by side. It is an exact shortcut:
 // whenever it might fault, or two accesses might depend on each other across iterations, the loop itself runs instead.
-enum { TS_STRIP_LANES = 128, TS_MOST_STRIP_ACCESSES = 24 };
+enum { TS_STRIP_LANES = 128, TS_FEWEST_STRIP_TRIPS = 6, TS_MOST_STRIP_ACCESSES = 24 };
 
 // The `variant` of a LOAD_LANES in a strip that reads what the last iteration stored: only its first lane is loaded.
 enum { TS_ACCUMULATOR = 1 };

@@ -71,46 +71,46 @@ static inline uint64_t ts_float_compare(double a, double b, unsigned outcomes) {
 
 // Functions of `x` and perhaps `y`: name, MLIR op, class in the cost table, value.
 #define TS_FLOAT_FUNCTIONS(X)                                                                                          \
-  X(ADD, "arith.addf", FLOAT_ADD, x + y)                                                                               \
-  X(SUB, "arith.subf", FLOAT_ADD, x - y)                                                                               \
-  X(MUL, "arith.mulf", FLOAT_MULTIPLY, (x) * (y))                                                                      \
-  X(DIV, "arith.divf", FLOAT_DIVIDE, x / y)                                                                            \
-  X(REM, "arith.remf", FLOAT_DIVIDE, fmod(x, y))                                                                       \
-  X(MAXIMUM, "arith.maximumf", FLOAT_COMPARE, isnan(x) || isnan(y) ? NAN : larger(x, y))                               \
-  X(MINIMUM, "arith.minimumf", FLOAT_COMPARE, isnan(x) || isnan(y) ? NAN : -larger(-x, -y))                            \
-  X(MAXNUM, "arith.maxnumf", FLOAT_COMPARE, isnan(x) ? y : isnan(y) ? x : larger(x, y))                                \
-  X(MINNUM, "arith.minnumf", FLOAT_COMPARE, isnan(x) ? y : isnan(y) ? x : -larger(-x, -y))                             \
-  X(CEIL, "math.ceil", FLOAT_CONVERT, ceil(x))                                                                         \
-  X(FLOOR, "math.floor", FLOAT_CONVERT, floor(x))                                                                      \
-  X(ROUND, "math.round", FLOAT_CONVERT, round(x))                                                                      \
-  X(ROUNDEVEN, "math.roundeven", FLOAT_CONVERT, nearbyint(x))                                                          \
-  X(TRUNC, "math.trunc", FLOAT_CONVERT, trunc(x))                                                                      \
-  X(SQRT, "math.sqrt", FLOAT_DIVIDE, sqrt(x))                                                                          \
-  X(RSQRT, "math.rsqrt", FLOAT_FUNCTION, 1 / sqrt(x))                                                                  \
-  X(CBRT, "math.cbrt", FLOAT_FUNCTION, cbrt(x))                                                                        \
-  X(EXP, "math.exp", FLOAT_FUNCTION, exp(x))                                                                           \
-  X(EXP2, "math.exp2", FLOAT_FUNCTION, exp2(x))                                                                        \
-  X(EXPM1, "math.expm1", FLOAT_FUNCTION, expm1(x))                                                                     \
-  X(LOG, "math.log", FLOAT_FUNCTION, log(x))                                                                           \
-  X(LOG2, "math.log2", FLOAT_FUNCTION, log2(x))                                                                        \
-  X(LOG10, "math.log10", FLOAT_FUNCTION, log10(x))                                                                     \
-  X(LOG1P, "math.log1p", FLOAT_FUNCTION, log1p(x))                                                                     \
-  X(POW, "math.powf", FLOAT_FUNCTION, pow(x, y))                                                                       \
-  X(SIN, "math.sin", FLOAT_FUNCTION, sin(x))                                                                           \
-  X(COS, "math.cos", FLOAT_FUNCTION, cos(x))                                                                           \
-  X(TAN, "math.tan", FLOAT_FUNCTION, tan(x))                                                                           \
-  X(ASIN, "math.asin", FLOAT_FUNCTION, asin(x))                                                                        \
-  X(ACOS, "math.acos", FLOAT_FUNCTION, acos(x))                                                                        \
-  X(ATAN, "math.atan", FLOAT_FUNCTION, atan(x))                                                                        \
-  X(ATAN2, "math.atan2", FLOAT_FUNCTION, atan2(x, y))                                                                  \
-  X(SINH, "math.sinh", FLOAT_FUNCTION, sinh(x))                                                                        \
-  X(COSH, "math.cosh", FLOAT_FUNCTION, cosh(x))                                                                        \
-  X(TANH, "math.tanh", FLOAT_FUNCTION, tanh(x))                                                                        \
-  X(ASINH, "math.asinh", FLOAT_FUNCTION, asinh(x))                                                                     \
-  X(ACOSH, "math.acosh", FLOAT_FUNCTION, acosh(x))                                                                     \
-  X(ATANH, "math.atanh", FLOAT_FUNCTION, atanh(x))                                                                     \
-  X(ERF, "math.erf", FLOAT_FUNCTION, erf(x))                                                                           \
-  X(ERFC, "math.erfc", FLOAT_FUNCTION, erfc(x))
+  X(ADD, ARITH_ADDF, FLOAT_ADD, x + y)                                                                                 \
+  X(SUB, ARITH_SUBF, FLOAT_ADD, x - y)                                                                                 \
+  X(MUL, ARITH_MULF, FLOAT_MULTIPLY, (x) * (y))                                                                        \
+  X(DIV, ARITH_DIVF, FLOAT_DIVIDE, x / y)                                                                              \
+  X(REM, ARITH_REMF, FLOAT_DIVIDE, fmod(x, y))                                                                         \
+  X(MAXIMUM, ARITH_MAXIMUMF, FLOAT_COMPARE, isnan(x) || isnan(y) ? NAN : larger(x, y))                                 \
+  X(MINIMUM, ARITH_MINIMUMF, FLOAT_COMPARE, isnan(x) || isnan(y) ? NAN : -larger(-x, -y))                              \
+  X(MAXNUM, ARITH_MAXNUMF, FLOAT_COMPARE, isnan(x) ? y : isnan(y) ? x : larger(x, y))                                  \
+  X(MINNUM, ARITH_MINNUMF, FLOAT_COMPARE, isnan(x) ? y : isnan(y) ? x : -larger(-x, -y))                               \
+  X(CEIL, MATH_CEIL, FLOAT_CONVERT, ceil(x))                                                                           \
+  X(FLOOR, MATH_FLOOR, FLOAT_CONVERT, floor(x))                                                                        \
+  X(ROUND, MATH_ROUND, FLOAT_CONVERT, round(x))                                                                        \
+  X(ROUNDEVEN, MATH_ROUNDEVEN, FLOAT_CONVERT, nearbyint(x))                                                            \
+  X(TRUNC, MATH_TRUNC, FLOAT_CONVERT, trunc(x))                                                                        \
+  X(SQRT, MATH_SQRT, FLOAT_DIVIDE, sqrt(x))                                                                            \
+  X(RSQRT, MATH_RSQRT, FLOAT_FUNCTION, 1 / sqrt(x))                                                                    \
+  X(CBRT, MATH_CBRT, FLOAT_FUNCTION, cbrt(x))                                                                          \
+  X(EXP, MATH_EXP, FLOAT_FUNCTION, exp(x))                                                                             \
+  X(EXP2, MATH_EXP2, FLOAT_FUNCTION, exp2(x))                                                                          \
+  X(EXPM1, MATH_EXPM1, FLOAT_FUNCTION, expm1(x))                                                                       \
+  X(LOG, MATH_LOG, FLOAT_FUNCTION, log(x))                                                                             \
+  X(LOG2, MATH_LOG2, FLOAT_FUNCTION, log2(x))                                                                          \
+  X(LOG10, MATH_LOG10, FLOAT_FUNCTION, log10(x))                                                                       \
+  X(LOG1P, MATH_LOG1P, FLOAT_FUNCTION, log1p(x))                                                                       \
+  X(POW, MATH_POWF, FLOAT_FUNCTION, pow(x, y))                                                                         \
+  X(SIN, MATH_SIN, FLOAT_FUNCTION, sin(x))                                                                             \
+  X(COS, MATH_COS, FLOAT_FUNCTION, cos(x))                                                                             \
+  X(TAN, MATH_TAN, FLOAT_FUNCTION, tan(x))                                                                             \
+  X(ASIN, MATH_ASIN, FLOAT_FUNCTION, asin(x))                                                                          \
+  X(ACOS, MATH_ACOS, FLOAT_FUNCTION, acos(x))                                                                          \
+  X(ATAN, MATH_ATAN, FLOAT_FUNCTION, atan(x))                                                                          \
+  X(ATAN2, MATH_ATAN2, FLOAT_FUNCTION, atan2(x, y))                                                                    \
+  X(SINH, MATH_SINH, FLOAT_FUNCTION, sinh(x))                                                                          \
+  X(COSH, MATH_COSH, FLOAT_FUNCTION, cosh(x))                                                                          \
+  X(TANH, MATH_TANH, FLOAT_FUNCTION, tanh(x))                                                                          \
+  X(ASINH, MATH_ASINH, FLOAT_FUNCTION, asinh(x))                                                                       \
+  X(ACOSH, MATH_ACOSH, FLOAT_FUNCTION, acosh(x))                                                                       \
+  X(ATANH, MATH_ATANH, FLOAT_FUNCTION, atanh(x))                                                                       \
+  X(ERF, MATH_ERF, FLOAT_FUNCTION, erf(x))                                                                             \
+  X(ERFC, MATH_ERFC, FLOAT_FUNCTION, erfc(x))
 
 typedef enum ts_float_function {
 #define X(name, ...) TS_FLOAT_##name,

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { FEWEST_STRIP_TRIPS = 6, MOST_STRIP_TRIPS = 1 << 20 };
+enum { MOST_STRIP_TRIPS = 1 << 20 };
 
 static ts_interp *start(ts_core *core) {
   const ts_bytecode *bytecode = core->program->bytecode;
@@ -151,7 +151,8 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
     NEXT;                                                                                                              \
   }
   X(8)
-  X(16) X(32) X(64)
+  X(16)
+  X(32) X(64)
 #undef X
 
       PICK : r[in->d] = r[bytecode->tables.items[in->immediate + TS_MIN(r[in->a], in->lanes - 1)]];
@@ -185,7 +186,7 @@ FOR:
     NEXT;
   GO_TO(in->target);
 STRIP : {
-  if (r[in->c] < FEWEST_STRIP_TRIPS || core->reference)
+  if (r[in->c] < TS_FEWEST_STRIP_TRIPS || core->reference)
     NEXT;
   core->cycle = cycle;
   const ts_instruction *next = run_strips(core, in, limit);
