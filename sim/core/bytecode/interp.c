@@ -152,7 +152,8 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
   }
   X(8)
   X(16)
-  X(32) X(64)
+  X(32)
+  X(64)
 #undef X
 
       PICK : r[in->d] = r[bytecode->tables.items[in->immediate + TS_MIN(r[in->a], in->lanes - 1)]];
