@@ -71,3 +71,8 @@ bool ts_commit_files(ts_outputs *outputs, ts_diags *diags) {
   outputs->files.count = 0;
   return !ts_failed(diags);
 }
+
+char *ts_temporary_template(ts_arena *arena) {
+  const char *folder = getenv("TMPDIR");
+  return ts_format(arena, "%s/tilesim-XXXXXX", folder && *folder ? folder : P_tmpdir);
+}

@@ -26,3 +26,5 @@ typedef struct ts_bytes {
 bool ts_check_writable(ts_arena *arena, const char *path, ts_diags *diags);
 bool ts_stage_file(ts_outputs *outputs, const char *path, const ts_bytes *parts, size_t part_count, ts_diags *diags);
 bool ts_commit_files(ts_outputs *outputs, ts_diags *diags); // discards them instead if `diags` holds an error
+
+char *ts_temporary_template(ts_arena *arena); // for mkstemp or mkdtemp

@@ -56,9 +56,13 @@ typedef struct ts_core {
   uint32_t program_version; // rises whenever program memory is written
   const ts_program *program;
   const ts_config *config; // for symbols
+  struct ts_host_kernels *host_kernels;
+  bool defer_calls; // a host kernel that outlasts the limit may be left for the next run, to be made on any thread
 
   // Advanced by the program.
   uint64_t cycle, bundles;
+  uint64_t skipped_cycles; // those of kernels that have a cost and no code
+  bool call_deferred;
   uint32_t pc; // of machine code, as of the last request
   ts_request request;
   bool answered;
@@ -71,10 +75,12 @@ typedef struct ts_core {
   ts_arena arena;             // for the states below; emptied at reset
   struct ts_interp *interp;   // of the MLIR body
   struct ts_cpu *cpu;         // of machine code
-  struct ts_callees *callees; // what `program->kernels` are bound to
+  struct ts_callees *callees; // what `program->kernels` are bound to; they outlive a reset
 } ts_core;
 
 void ts_core_run(ts_core *core, uint64_t limit);
+void ts_core_reset(ts_core *core);
+void ts_core_free(ts_core *core);
 
 // For programs -------------------------------------------------------------------------------------------------------
 
@@ -93,6 +99,7 @@ static inline uint8_t *ts_core_memory(const ts_core *core, uint32_t address, uin
 static inline bool ts_core_request(ts_core *core, ts_request request) {
   if (core->answered) {
     core->answered = false;
+    core->request.kind = TS_REQUEST_NONE;
     return true;
   }
   bool posts = request.kind == TS_REQUEST_RELEASE || request.kind == TS_REQUEST_EVENT;

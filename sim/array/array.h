@@ -1,0 +1,168 @@
+// The tile array. It knows only what register writes have told it; parts come into being when first addressed.
+// All of its state but memory contents lives in `arena`, at addresses that never change.
+#pragma once
+
+#include "models/image.h"
+#include "models/timing.h"
+#include "sim/array/controller.h"
+#include "sim/array/core_unit.h"
+#include "sim/array/dma.h"
+#include "sim/array/event.h"
+#include "sim/array/packet.h"
+#include "support/map.h"
+#include "support/pages.h"
+
+// How time advances. The array calls these; sim/engine has the two implementations.
+typedef struct ts_engine {
+  bool reference;
+  void (*advance)(ts_array *array, uint64_t until);      // until that cycle begins, or the run ends or comes to rest
+  void (*rescheduled)(ts_array *array, ts_actor *actor); // its `wake` has changed
+  void (*job_started)(ts_array *array, ts_mover *mover);
+  void (*settle)(ts_array *array); // moves the words that were due before this cycle, and forgets plans for the rest
+  void (*resume)(ts_array *array); // after `settle`
+  void (*core_due)(ts_array *array, ts_core_unit *unit);     // it must run past this cycle, or to a request
+  void (*core_resumed)(ts_array *array, ts_core_unit *unit); // it may run ahead
+} ts_engine;
+
+typedef struct ts_switch {
+  uint32_t masters[TS_MAX_PORTS], slaves[TS_MAX_PORTS], slots[TS_MAX_PORTS][TS_SLOTS_PER_PORT];
+  uint32_t muxes[2];            // by ts_port_side
+  ts_pipe *pipes[TS_MAX_PORTS]; // from each master port in packet mode
+  ts_router *routers[TS_MAX_PORTS];
+  ts_mover *dead_ends[2][TS_MAX_PORTS]; // by ts_port_side
+  ts_arbiter arbiters[TS_ARBITERS];
+} ts_switch;
+
+struct ts_tile {
+  ts_coord at;
+  ts_tile_kind kind;
+  const ts_tile_model *model;
+  const ts_register_map *registers;
+  uint8_t *memory, *program_memory;
+  ts_lock *locks;
+  ts_descriptor *bds[TS_MAX_BDS];
+  ts_channel *channels[2][TS_MAX_CHANNELS];
+  ts_switch *stream_switch;
+  ts_core_unit *core;
+  ts_control_port *control_port;
+  uint32_t cascade_control;
+  ts_map inert; // values of registers that change nothing
+};
+
+// A host buffer. One that no argument declares is elastic: it is as long as what has been addressed in it.
+typedef struct ts_host_buffer {
+  const char *name;
+  uint64_t address, bytes;
+  uint8_t *data;
+  ts_pages elastic;
+} ts_host_buffer;
+
+typedef struct ts_array_options {
+  const ts_engine *engine;
+  const ts_machine *machine;
+  struct ts_host_kernels *kernels;
+  int threads;
+  bool strict; // hazards are faults
+} ts_array_options;
+
+struct ts_array {
+  uint64_t now;
+  const ts_engine *engine;
+  const ts_device *device;
+  const ts_timing *timing;
+  uint32_t tick_shift; // ticks are cycles shifted left by this
+  uint32_t observed;   // the kinds of event that any observer wants
+  ts_observer *observers;
+  ts_actor *stepping; // NULL outside the run
+  bool ended, at_rest, routes_stale;
+  uint64_t start, last_activity; // the span that is reported begins at `start`
+
+  ts_array_options options;
+  const ts_image *image;
+  const ts_config *config;
+  const ts_txn_origin *origin; // of the register write in hand
+  ts_diags *diags;
+
+  ts_tile **tiles;
+  TS_VEC(ts_actor *) actors; // by rank
+  TS_VEC(ts_mover *) movers;
+  ts_controller controller;
+  ts_pages tile_memory;
+  ts_host_buffer *arguments[TS_MOST_ARGUMENTS];
+  TS_VEC(ts_host_buffer *) externals;
+  struct {
+    double direction_free[2], free; // the cycles until which DDR is booked
+  } ddr;
+
+  void *engine_state;
+  ts_arena arena;
+};
+
+// Builds an empty array that suits one of the image's configurations. Failures here and later go to `diags`.
+ts_array *ts_array_create(const ts_image *image, size_t config, const ts_array_options *options, ts_diags *diags);
+void ts_array_destroy(ts_array *array);
+void ts_array_configure(ts_array *array, const ts_config *config); // resets all but memory first
+void ts_array_observe(ts_array *array, ts_observer *observer);
+
+ts_tile *ts_tile_at(ts_array *array, ts_coord at); // NULL outside the device
+ts_switch *ts_switch_at(ts_array *array, ts_tile *tile);
+
+// sim/array/host_memory.c
+void ts_bind_host_buffer(ts_array *array, const char *name, uint64_t address, uint8_t *data, uint64_t bytes);
+// The buffer that `address` lies in or after, or NULL. An elastic one grows to hold `wanted` bytes from there.
+ts_host_buffer *ts_host_buffer_at(ts_array *array, uint64_t address, uint64_t wanted);
+
+// sim/array/registers.c
+void ts_write_register(ts_array *array, uint32_t address, uint32_t value);
+void ts_write_registers(ts_array *array, uint32_t address, const uint32_t *values, uint32_t count);
+uint32_t ts_read_register(ts_array *array, uint32_t address);
+
+// sim/array/routes.c: rebuilds the pipes if a switch has been written.
+void ts_update_routes(ts_array *array);
+
+// For actors.
+void ts_actor_init(ts_array *array, ts_actor *actor, ts_actor_kind kind, ts_tile *tile, int index,
+                   void (*step)(ts_array *, ts_actor *));
+// These end the run, and return false.
+bool ts_array_fault(ts_array *array, const char *kind, ts_loc loc, const char *format, ...) TS_PRINTF(4);
+bool ts_array_unmodelled(ts_array *array, ts_loc loc, const char *format, ...) TS_PRINTF(3);
+
+// Never in the present cycle, so the order of steps within one is the order of rank.
+static inline void ts_wake(ts_array *array, ts_actor *actor, uint64_t cycle) {
+  actor->wake = TS_MAX(cycle, array->now + 1);
+  array->engine->rescheduled(array, actor);
+}
+
+static inline void ts_emit(ts_array *array, ts_event event) {
+  if (array->observed >> event.kind & 1)
+    for (ts_observer *observer = array->observers; observer; observer = observer->next)
+      if (observer->kinds >> event.kind & 1)
+        observer->notice(observer, array, &event);
+}
+
+static inline void ts_account(const ts_array *array, ts_actor *actor) {
+  if (array->now > array->start)
+    actor->spent[actor->activity] += array->now - TS_MAX(actor->since, array->start);
+  actor->since = array->now;
+}
+
+static inline void ts_set_activity(ts_array *array, ts_actor *actor, ts_activity activity, void *culprit) {
+  if (actor->activity == activity && actor->culprit == culprit)
+    return;
+  ts_account(array, actor);
+  actor->activity = activity;
+  actor->culprit = culprit;
+  ts_emit(array, (ts_event){TS_EVENT_ACTIVITY, actor});
+}
+
+// For engines: one step of an actor that is due.
+static inline void ts_step(ts_array *array, ts_actor *actor) {
+  actor->wake = TS_NEVER;
+  array->stepping = actor;
+  if (actor->kind != TS_ACTOR_CORE) // a core says for itself whether it did anything
+    array->last_activity = array->now;
+  actor->step(array, actor);
+  if (TS_UNLIKELY(array->controller.actor.activity == TS_WAIT_POLL) && array->last_activity == array->now &&
+      actor->kind != TS_ACTOR_CONTROLLER)
+    ts_controller_notify(array, 1);
+}

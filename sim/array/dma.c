@@ -1,0 +1,254 @@
+#include "sim/array/array.h"
+#include "sim/array/names.h"
+
+#include <string.h>
+
+static uint32_t control_field(const ts_channel *channel, ts_field_id field) {
+  return ts_field_get(channel->actor.tile->registers, field, channel->control);
+}
+
+static bool on_shim(const ts_channel *channel) { return channel->actor.tile->kind == TS_TILE_SHIM; }
+
+static bool out_of_order(const ts_channel *channel) {
+  return channel->control && channel->direction == TS_S2MM && control_field(channel, TS_CONTROL_OUT_OF_ORDER);
+}
+
+static void start_job(ts_array *array, ts_channel *channel, uint64_t words, uint64_t ready) {
+  bool sends = channel->direction == TS_MM2S;
+  bool until_tlast = !sends && channel->control && control_field(channel, TS_CONTROL_FINISH_ON_TLAST);
+  ts_set_activity(array, &channel->actor, TS_STREAMING, &channel->mover);
+  ts_job_start(array, &channel->mover, (ts_job){words, &channel->walk, &channel->pipe, sends, until_tlast}, ready);
+}
+
+// A word outside memory is a fault only if it really moves, so it is given a harmless place to move to.
+static void move_some(ts_array *array, ts_channel *channel, uint64_t ready) {
+  uint64_t words = channel->transfer.allowed - channel->transfer.done;
+  if (!words) {
+    ts_walk_words(&channel->walk, &channel->spare);
+    words = 1;
+  } else if (on_shim(channel)) {
+    words = TS_MIN(words, TS_DDR_GRANT_WORDS);
+    ready = ts_ddr_grant(array, channel, words, ready);
+  }
+  start_job(array, channel, words, ready);
+}
+
+static void begin_bd(ts_array *array, ts_channel *channel, uint64_t ready) {
+  const ts_transfer *transfer = &channel->transfer;
+  ts_emit(array, (ts_event){TS_EVENT_BD_START, &channel->actor});
+  if (!transfer->length) {
+    channel->state = TS_CHANNEL_DRAINING;
+    ts_set_activity(array, &channel->actor, TS_BUSY, NULL);
+    ts_wake(array, &channel->actor, ready);
+    return;
+  }
+  channel->state = TS_CHANNEL_MOVING;
+  if (channel->direction == TS_MM2S && transfer->tlast)
+    ts_pipe_end_after(channel->pipe, transfer->length);
+  move_some(array, channel, ready);
+}
+
+static void granted(ts_array *array, ts_actor *actor) {
+  ts_channel *channel = (ts_channel *)actor;
+  channel->rested = true;
+  begin_bd(array, channel, array->now + array->timing->dma_wake[channel->direction]);
+}
+
+static void acquire(ts_array *array, ts_channel *channel) {
+  const ts_transfer *transfer = &channel->transfer;
+  channel->state = TS_CHANNEL_ACQUIRING;
+  if (!transfer->acquire || ts_lock_acquire(array, transfer->acquire, &channel->waiter, transfer->acquire_amount))
+    begin_bd(array, channel, array->now + array->timing->bd_gap);
+}
+
+static void await_header(ts_array *array, ts_channel *channel) {
+  channel->state = TS_CHANNEL_HEADER;
+  ts_walk_words(&channel->walk, &channel->spare);
+  start_job(array, channel, 1, array->now);
+}
+
+static void go_to_bd(ts_array *array, ts_channel *channel, int id) {
+  if (ts_channel_read_bd(array, channel, id))
+    acquire(array, channel);
+}
+
+static void run_chain(ts_array *array, ts_channel *channel) {
+  if (out_of_order(channel))
+    await_header(array, channel);
+  else
+    go_to_bd(array, channel, (int)channel->task.bd);
+}
+
+static void take_task(ts_array *array, ts_channel *channel) {
+  channel->task = channel->queue[0];
+  memmove(channel->queue, channel->queue + 1, --channel->queued * sizeof *channel->queue);
+  ts_emit(array, (ts_event){TS_EVENT_TASK_START, &channel->actor});
+}
+
+static void go_idle(ts_array *array, ts_channel *channel) {
+  channel->state = TS_CHANNEL_IDLE;
+  ts_set_activity(array, &channel->actor, TS_IDLE, NULL);
+}
+
+static void end_task(ts_array *array, ts_channel *channel) {
+  channel->tasks++;
+  ts_emit(array, (ts_event){TS_EVENT_TASK_END, &channel->actor, NULL, channel->task.token});
+  if (channel->task.token) {
+    uint64_t delay = ts_cycles_of_ns(array->options.machine, array->options.machine->controller.token_ns);
+    channel->tokens++;
+    channel->token_ready = array->now + delay;
+    if (array->controller.actor.culprit == channel)
+      ts_controller_notify(array, delay);
+  }
+  if (channel->queued) {
+    take_task(array, channel);
+    run_chain(array, channel);
+  } else {
+    go_idle(array, channel);
+  }
+}
+
+static bool ends_chain(const ts_channel *channel) { return channel->transfer.next < 0 || out_of_order(channel); }
+
+static void end_bd(ts_array *array, ts_channel *channel) {
+  const ts_transfer *transfer = &channel->transfer;
+  channel->bds++;
+  ts_emit(array, (ts_event){TS_EVENT_BD_END, &channel->actor});
+  if (transfer->release)
+    ts_lock_release(array, transfer->release, &channel->actor, transfer->release_amount, NULL);
+  if (!ends_chain(channel)) {
+    go_to_bd(array, channel, transfer->next);
+  } else if (channel->task.repeats) {
+    channel->task.repeats--;
+    run_chain(array, channel);
+  } else {
+    end_task(array, channel);
+  }
+}
+
+static void moved(ts_array *array, ts_channel *channel) {
+  ts_transfer *transfer = &channel->transfer;
+  ts_job_finish(array, &channel->mover);
+  channel->words += channel->mover.moved;
+  if ((transfer->done += channel->mover.moved) > transfer->allowed) {
+    ts_channel_stray(array, channel);
+  } else if (transfer->done < transfer->length && !channel->mover.met_tlast) {
+    move_some(array, channel, array->now);
+  } else if (channel->mover.job.until_tlast && !channel->mover.met_tlast) {
+    ts_array_fault(array, "packet-too-long", ts_actor_loc(array, &channel->actor),
+                   "%s is set to finish on TLAST, but BD %d filled up before TLAST came",
+                   ts_actor_name(array, &channel->actor), transfer->bd);
+  } else if (on_shim(channel) && channel->direction == TS_S2MM &&
+             (transfer->release || (channel->task.token && ends_chain(channel) && !channel->task.repeats))) {
+    const ts_machine *machine = array->options.machine;
+    channel->state = TS_CHANNEL_DRAINING;
+    ts_set_activity(array, &channel->actor, TS_BUSY, NULL);
+    ts_wake(array, &channel->actor, array->now + ts_cycles_of_ns(machine, machine->ddr.latency_ns[TS_S2MM]));
+  } else {
+    end_bd(array, channel);
+  }
+}
+
+static void step(ts_array *array, ts_actor *actor) {
+  ts_channel *channel = (ts_channel *)actor;
+  switch (channel->state) {
+  case TS_CHANNEL_MOVING: moved(array, channel); break;
+  case TS_CHANNEL_DRAINING: end_bd(array, channel); break;
+  case TS_CHANNEL_STARTING:
+    if (out_of_order(channel))
+      await_header(array, channel);
+    else if (channel->transfer.bd >= 0)
+      acquire(array, channel);
+    else
+      run_chain(array, channel);
+    break;
+  case TS_CHANNEL_HEADER:
+    ts_job_finish(array, &channel->mover);
+    go_to_bd(array, channel, (int)ts_packet_out_of_order_id(channel->spare));
+    break;
+  case TS_CHANNEL_IDLE:
+  case TS_CHANNEL_ACQUIRING: break;
+  }
+}
+
+// An AIE1 channel has an enable bit. Before the run, host buffers are not yet bound, so the BD is read a little later.
+static void start_if_able(ts_array *array, ts_channel *channel) {
+  bool has_enable = ts_field_max(channel->actor.tile->registers, TS_CONTROL_ENABLE);
+  if (channel->state != TS_CHANNEL_IDLE || !channel->queued ||
+      (has_enable && !control_field(channel, TS_CONTROL_ENABLE)))
+    return;
+  take_task(array, channel);
+  channel->state = TS_CHANNEL_STARTING;
+  channel->rested = true;
+  channel->transfer = (ts_transfer){.bd = -1};
+  ts_set_activity(array, &channel->actor, TS_BUSY, NULL);
+  if (array->stepping && !out_of_order(channel))
+    ts_channel_read_bd(array, channel, (int)channel->task.bd);
+  ts_wake(array, &channel->actor, array->now + array->timing->task_start);
+}
+
+void ts_channel_push(ts_array *array, ts_channel *channel, ts_task task) {
+  if (control_field(channel, TS_CONTROL_RESET))
+    return;
+  if (channel->queued == (uint32_t)channel->actor.tile->model->queue_depth) {
+    ts_array_fault(array, "queue-overflow", ts_origin_loc(task.origin),
+                   "the task queue of %s overflows: one task is running and %u are waiting, so hardware drops this "
+                   "one; wait for an earlier task first",
+                   ts_actor_name(array, &channel->actor), channel->queued);
+    return;
+  }
+  channel->queue[channel->queued++] = task;
+  ts_emit(array, (ts_event){TS_EVENT_TASK_PUSH, array->stepping, channel});
+  start_if_able(array, channel);
+}
+
+void ts_channel_reset(ts_array *array, ts_channel *channel) {
+  if (channel->mover.active) {
+    ts_job_cancel(array, &channel->mover);
+    channel->words += channel->mover.moved;
+  }
+  ts_lock_give_up(&channel->waiter);
+  ts_wake(array, &channel->actor, TS_NEVER);
+  channel->queued = 0;
+  channel->tokens = 0;
+  go_idle(array, channel);
+}
+
+void ts_channel_control(ts_array *array, ts_channel *channel, uint32_t value) {
+  channel->control = value;
+  if (control_field(channel, TS_CONTROL_RESET))
+    ts_channel_reset(array, channel);
+  else if (control_field(channel, TS_CONTROL_PAUSE_MEMORY) || control_field(channel, TS_CONTROL_PAUSE_STREAM))
+    ts_array_unmodelled(array, ts_origin_loc(array->origin), "pausing %s", ts_actor_name(array, &channel->actor));
+  else
+    start_if_able(array, channel);
+}
+
+uint32_t ts_channel_status(const ts_channel *channel) {
+  enum { RUNNING = 2 };
+  const ts_register_map *map = channel->actor.tile->registers;
+  bool running = channel->state != TS_CHANNEL_IDLE;
+  return ts_field_put(map, TS_STATUS_STATE, running ? RUNNING : 0) | ts_field_put(map, TS_STATUS_RUNNING, running) |
+         ts_field_put(map, TS_STATUS_STALLED_ACQUIRE, channel->state == TS_CHANNEL_ACQUIRING) |
+         ts_field_put(map, TS_STATUS_QUEUE_SIZE, channel->queued) |
+         ts_field_put(map, TS_STATUS_BD, TS_MAX(channel->transfer.bd, 0));
+}
+
+uint64_t ts_channel_words(const ts_channel *channel) {
+  return channel->words + (channel->state == TS_CHANNEL_MOVING && channel->mover.active ? channel->mover.moved : 0);
+}
+
+ts_channel *ts_channel_at(ts_array *array, ts_tile *tile, ts_direction direction, int index) {
+  ts_channel **slot = &tile->channels[direction][index];
+  if (*slot)
+    return *slot;
+  ts_channel *channel = *slot = TS_NEW(&array->arena, ts_channel);
+  ts_actor_init(array, &channel->actor, TS_ACTOR_CHANNEL, tile, direction * TS_MAX_CHANNELS + index, step);
+  channel->direction = direction;
+  channel->index = index;
+  channel->waiter = (ts_lock_waiter){.actor = &channel->actor, .granted = granted};
+  ts_mover_init(array, &channel->mover, &channel->actor, direction == TS_S2MM);
+  if (direction == TS_MM2S)
+    channel->pipe = ts_pipe_create(array);
+  return channel;
+}

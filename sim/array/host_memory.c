@@ -1,0 +1,39 @@
+// The host buffers that shim DMAs address.
+#include "sim/array/array.h"
+
+static const uint64_t LARGEST_ELASTIC = UINT64_C(1) << 30;
+
+static uint64_t argument_of(uint64_t address) { return (address >> TS_ARGUMENT_SHIFT) - 1; }
+
+void ts_bind_host_buffer(ts_array *array, const char *name, uint64_t address, uint8_t *data, uint64_t bytes) {
+  ts_host_buffer *buffer = TS_NEW(&array->arena, ts_host_buffer);
+  *buffer = (ts_host_buffer){name, address, bytes, data};
+  if (argument_of(address) >= TS_MOST_ARGUMENTS) {
+    TS_PUSH(&array->arena, &array->externals, buffer);
+    return;
+  }
+  ts_host_buffer **slot = &array->arguments[argument_of(address)];
+  if (*slot)
+    ts_pages_unmap(&(*slot)->elastic);
+  *slot = buffer;
+}
+
+ts_host_buffer *ts_host_buffer_at(ts_array *array, uint64_t address, uint64_t wanted) {
+  uint64_t index = argument_of(address);
+  if (index >= TS_MOST_ARGUMENTS) {
+    ts_host_buffer *nearest = NULL;
+    TS_EACH(external, &array->externals)
+      if ((*external)->address <= address && (!nearest || (*external)->address > nearest->address))
+        nearest = *external;
+    return nearest;
+  }
+  if (!array->arguments[index]) {
+    ts_pages pages = ts_pages_map(LARGEST_ELASTIC, false);
+    const char *name = ts_format(&array->arena, "argument %d", (int)index);
+    ts_bind_host_buffer(array, name, ts_argument_address(index), pages.data, 0);
+    array->arguments[index]->elastic = pages;
+  }
+  ts_host_buffer *buffer = array->arguments[index];
+  buffer->bytes = TS_MAX(buffer->bytes, TS_MIN(address - buffer->address + wanted, buffer->elastic.bytes));
+  return buffer;
+}

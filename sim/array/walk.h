@@ -1,0 +1,46 @@
+// The order in which a BD visits memory. Dimension 0 is the innermost; the outermost never wraps.
+#pragma once
+
+#include "models/registers.h"
+#include "support/util.h"
+
+typedef struct ts_walk_dimension {
+  uint32_t size, step;     // words; the outermost size is UINT32_MAX
+  uint32_t before, padded; // zeros ahead of the data, and the size with all of them
+} ts_walk_dimension;
+
+// Contiguous dimensions are merged, and without padding dimension 0 has step 1.
+typedef struct ts_pattern {
+  ts_walk_dimension dimensions[TS_MAX_DIMENSIONS + 1];
+  uint32_t rank;
+  bool padded;
+} ts_pattern;
+
+typedef struct ts_walk {
+  uint32_t *base;
+  ts_pattern pattern;
+  uint32_t index[TS_MAX_DIMENSIONS + 1];
+  uint32_t pad_value;
+  uint32_t header;
+  bool header_pending; // a packet header goes out before the data
+} ts_walk;
+
+ts_pattern ts_pattern_of(const ts_bd *bd, int dimensions);
+// One more than the highest word offset that the first `words` words may touch.
+uint64_t ts_pattern_extent(const ts_pattern *pattern, uint64_t words);
+// How many of the first `words` words come before one at or past the offset `limit`.
+uint64_t ts_pattern_words_below(const ts_pattern *pattern, uint64_t words, uint64_t limit);
+
+// A walk over consecutive words.
+static inline void ts_walk_words(ts_walk *walk, uint32_t *base) {
+  walk->base = base;
+  walk->pattern.dimensions[0] = (ts_walk_dimension){UINT32_MAX, 1, 0, UINT32_MAX};
+  walk->pattern.rank = 1;
+  walk->pattern.padded = walk->header_pending = false;
+  walk->index[0] = 0;
+}
+
+// Takes up to `*count` words, at least one, and sets `*count`. They are either in place or gathered into `scratch`.
+enum { TS_WALK_SCRATCH_WORDS = 1024 };
+const uint32_t *ts_walk_read(ts_walk *walk, uint32_t *scratch, uint64_t *count);
+void ts_walk_write(ts_walk *walk, const uint32_t *words, uint64_t count);

@@ -1,0 +1,220 @@
+// Calls from a core's MLIR body into host kernels.
+#include "models/timing.h"
+#include "sim/core/host_kernel.h"
+#include "support/pages.h"
+
+#include <dlfcn.h>
+#include <ffi.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+enum { STACK_BYTES = 8 << 20, GUARD_BYTES = 64 << 10 };
+
+typedef struct callee {
+  void (*function)(void); // NULL: it is only a cost
+  bool bound, blocks;
+  uint64_t cost, calls;
+  ffi_cif interface;
+  ffi_type *types[TS_MOST_KERNEL_ARGUMENTS];
+} callee;
+
+typedef enum { NO_CALL, SUSPENDED, RETURNED } call_state;
+
+struct ts_callees {
+  ts_call_site site;
+  ts_core *core;
+  const ts_program *program;
+  ts_arena arena;
+  callee *callees;
+  void **copies; // of each library
+
+  callee *current;
+  call_state state;
+  uint64_t values[TS_MOST_KERNEL_ARGUMENTS], result;
+  ts_pages stack;
+  ucontext_t *kernel_context, *core_context;
+};
+
+// Kernels call back without any handle, so the call in progress has to be found from the thread.
+static _Thread_local struct ts_callees *running;
+
+const ts_call_site *ts_running_host_call(void) { return running ? &running->site : NULL; }
+
+static ffi_type *type_of(const ts_parameter *parameter) {
+  ts_element element = parameter->shape.element;
+  if (parameter->kind != TS_PARAMETER_SCALAR)
+    return parameter->kind == TS_PARAMETER_MEMREF ? &ffi_type_pointer : &ffi_type_void;
+  if (element.kind == TS_ELEMENT_FLOAT && element.bytes >= 4)
+    return element.bytes == 4 ? &ffi_type_float : &ffi_type_double;
+  bool is_signed = element.kind == TS_ELEMENT_INT;
+  switch (element.bytes) {
+  case 1: return is_signed ? &ffi_type_sint8 : &ffi_type_uint8;
+  case 2: return is_signed ? &ffi_type_sint16 : &ffi_type_uint16;
+  case 4: return &ffi_type_sint32;
+  default: return &ffi_type_sint64;
+  }
+}
+
+static void *handle_for(struct ts_callees *calls, const ts_host_library *library) {
+  if (!library->has_data)
+    return library->handle;
+  size_t index = 0;
+  while (calls->core->host_kernels->libraries.items[index] != library)
+    index++;
+  if (!calls->copies[index])
+    calls->copies[index] = ts_host_library_copy(library);
+  return calls->copies[index];
+}
+
+static bool bind(struct ts_callees *calls, callee *to, const ts_kernel *kernel, const ts_loc *loc) {
+  ts_core *core = calls->core;
+  if (!ts_host_kernels_supply(core->host_kernels, kernel->name) || kernel->parameters.count > TS_MOST_KERNEL_ARGUMENTS)
+    return ts_core_fault(core, TS_REJECTED, "rejected", loc, "the kernel '%s' cannot be called", kernel->name);
+  const ts_timing *timing = ts_timing_of(core->device->arch);
+  const uint64_t *declared = ts_map_get_name(&core->host_kernels->costs, kernel->name);
+  const ts_host_library *library = ts_map_get_name(&core->host_kernels->functions, kernel->name);
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < kernel->parameters.count; i++) {
+    to->types[i] = type_of(&kernel->parameters.items[i]);
+    bytes += kernel->parameters.items[i].shape.bytes;
+  }
+  to->cost = declared ? *declared : timing->kernel_call + bytes / timing->estimated_kernel_bytes_per_cycle;
+  to->bound = true;
+  if (!library)
+    return true;
+  void *handle = handle_for(calls, library);
+  *(void **)&to->function = handle ? dlsym(handle, kernel->name) : NULL;
+  to->blocks = library->blocks;
+  ffi_prep_cif(&to->interface, FFI_DEFAULT_ABI, kernel->parameters.count, type_of(&kernel->result), to->types);
+  return to->function ||
+         ts_core_fault(core, TS_LIMIT, "limit", loc, "cannot load this core's copy of the kernel '%s'", kernel->name);
+}
+
+static struct ts_callees *callees_of(ts_core *core) {
+  if (core->callees && core->callees->program == core->program)
+    return core->callees;
+  ts_callees_free(core);
+  ts_arena arena = {0};
+  struct ts_callees *calls = TS_NEW(&arena, struct ts_callees);
+  *calls = (struct ts_callees){.core = core, .program = core->program, .arena = arena};
+  calls->callees = TS_NEW_ARRAY(&calls->arena, callee, core->program->kernels.count);
+  calls->copies = TS_NEW_ARRAY(&calls->arena, void *, core->host_kernels ? core->host_kernels->libraries.count : 0);
+  return core->callees = calls;
+}
+
+static void invoke(struct ts_callees *calls) {
+  void *pointers[TS_MOST_KERNEL_ARGUMENTS];
+  for (unsigned i = 0; i < calls->current->interface.nargs; i++)
+    pointers[i] = &calls->values[i];
+  calls->result = 0;
+  ffi_call(&calls->current->interface, calls->current->function, &calls->result, pointers);
+  calls->state = RETURNED;
+}
+
+static void invoke_running(void) { invoke(running); }
+
+void ts_host_call_resume(ts_core *core) {
+  struct ts_callees *calls = running = core->callees;
+  core->call_deferred = false;
+  if (calls->current->blocks)
+    swapcontext(calls->core_context, calls->kernel_context);
+  else
+    invoke(calls);
+  running = NULL;
+}
+
+static bool prepare_stack(struct ts_callees *calls) {
+  if (!calls->stack.data) {
+    if (!(calls->stack = ts_pages_map(STACK_BYTES, false)).data)
+      return ts_core_fault(calls->core, TS_LIMIT, "limit", calls->site.loc, "there is no memory for a kernel's stack");
+    mprotect(calls->stack.data, GUARD_BYTES, PROT_NONE);
+    calls->kernel_context = TS_NEW(&calls->arena, ucontext_t);
+    calls->core_context = TS_NEW(&calls->arena, ucontext_t);
+  }
+  getcontext(calls->kernel_context);
+  calls->kernel_context->uc_stack = (stack_t){.ss_sp = calls->stack.data, .ss_size = STACK_BYTES};
+  calls->kernel_context->uc_link = calls->core_context;
+  makecontext(calls->kernel_context, invoke_running, 0);
+  return true;
+}
+
+static bool pass_arguments(struct ts_callees *calls, const ts_kernel *kernel, const uint64_t *arguments) {
+  for (size_t i = 0; i < kernel->parameters.count; i++) {
+    calls->values[i] = arguments[i];
+    if (kernel->parameters.items[i].kind == TS_PARAMETER_MEMREF &&
+        !(calls->values[i] = (uintptr_t)ts_core_memory(calls->core, arguments[i], 1)))
+      return ts_core_fault(calls->core, TS_FAULT, "out-of-bounds", calls->site.loc,
+                           "argument %zu of '%s' is at 0x%x, outside the memory that the core can reach", i,
+                           kernel->name, (unsigned)arguments[i]);
+  }
+  return true;
+}
+
+bool ts_host_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uint64_t *result, const ts_loc *loc,
+                  uint64_t limit) {
+  struct ts_callees *calls = callees_of(core);
+  callee *to = &calls->callees[kernel];
+  if (calls->state == NO_CALL) {
+    const ts_kernel *declaration = &core->program->kernels.items[kernel];
+    if (!to->bound && !bind(calls, to, declaration, loc))
+      return false;
+    calls->site = (ts_call_site){core, declaration, loc, ++to->calls};
+    calls->current = to;
+    if (!to->function) {
+      core->cycle += to->cost;
+      core->skipped_cycles += to->cost;
+      *result = 0;
+      return true;
+    }
+    if (!pass_arguments(calls, declaration, arguments) || (to->blocks && !prepare_stack(calls)))
+      return false;
+    calls->state = SUSPENDED;
+    core->cycle += to->blocks ? 0 : to->cost;
+    if ((core->call_deferred = core->defer_calls && !to->blocks && core->cycle >= limit))
+      return false;
+  }
+  if (calls->state == SUSPENDED)
+    ts_host_call_resume(core);
+  if (calls->state == SUSPENDED)
+    return false;
+  core->cycle += to->blocks ? to->cost : 0;
+  calls->state = NO_CALL;
+  *result = calls->result;
+  return true;
+}
+
+static void use_cascade(struct ts_callees *calls, ts_request_kind kind) {
+  while (!ts_core_request(calls->core, (ts_request){kind, .loc = calls->site.loc}))
+    swapcontext(calls->kernel_context, calls->core_context);
+  calls->core->cycle++;
+}
+
+void tilesim_put_cascade(const void *word) {
+  struct ts_callees *calls = running;
+  memcpy(calls->core->wide, word, TS_CASCADE_BYTES);
+  use_cascade(calls, TS_REQUEST_PUT_CASCADE);
+}
+
+void tilesim_get_cascade(void *word) {
+  struct ts_callees *calls = running;
+  use_cascade(calls, TS_REQUEST_GET_CASCADE);
+  memcpy(word, calls->core->wide, TS_CASCADE_BYTES);
+}
+
+void ts_host_call_abandon(ts_core *core) {
+  core->call_deferred = false;
+  if (core->callees)
+    core->callees->state = NO_CALL;
+}
+
+void ts_callees_free(ts_core *core) {
+  struct ts_callees *calls = core->callees;
+  if (!calls)
+    return;
+  for (size_t i = 0; core->host_kernels && i < core->host_kernels->libraries.count; i++)
+    if (calls->copies[i])
+      dlclose(calls->copies[i]);
+  ts_pages_unmap(&calls->stack);
+  ts_arena_free(&calls->arena);
+  core->callees = NULL;
+}

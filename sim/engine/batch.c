@@ -1,0 +1,76 @@
+// Cores run ahead of the array, and on threads where that pays.
+//
+// Cores wake in different cycles, so there is seldom more than one to run at any event. A core whose bursts of work
+// are long is therefore run only a little way, which shows that it makes no request before then, and joins a pending
+// set. When time catches up with a pending core, the whole set runs in parallel if it is large enough; if not, that
+// core alone goes a little further while others gather. Each core still meets the array in its own step, in order of
+// cycle and rank, so none of this shows in the results.
+#include "sim/engine/fast.h"
+
+enum {
+  SHORTEST_SHARED_BURST = 400, // cycles; below this, handing work to a thread costs more than doing it
+  SHORTEST_SLICE = 48,
+  SLICES_PER_BURST = 32,
+  CORES_PER_THREAD = 2,
+};
+
+static uint64_t work_done(const ts_core *core) { return core->cycle - core->skipped_cycles; }
+
+static void run_slice(ts_array *array, ts_core_unit *unit, uint64_t cycles) {
+  ts_core *core = &unit->core;
+  uint64_t horizon = ts_core_unit_horizon(array, unit), limit = TS_MAX(core->cycle, array->now) + cycles;
+  core->defer_calls = true;
+  ts_core_run(core, TS_MIN(limit, horizon));
+  core->defer_calls = false;
+  if (ts_core_unit_can_run(unit) && !unit->pending) {
+    unit->pending = true;
+    TS_PUSH(&array->arena, &ts_fast_state_of(array)->pending, unit);
+  }
+}
+
+static bool is_worth_sharing(const ts_array *array, const ts_core_unit *unit) {
+  return array->options.threads > 1 && unit->usual_burst >= SHORTEST_SHARED_BURST;
+}
+
+void ts_batch_core_resumed(ts_array *array, ts_core_unit *unit) {
+  // Long bursts are remembered through the short ones between a loop's lock requests.
+  unit->usual_burst = TS_MAX(unit->burst_end - unit->burst_start, unit->usual_burst - unit->usual_burst / 16);
+  unit->burst_start = work_done(&unit->core);
+  if (is_worth_sharing(array, unit) && ts_core_unit_can_run(unit))
+    run_slice(array, unit, SHORTEST_SLICE);
+  else
+    ts_core_unit_run_out(array, unit);
+  unit->burst_end = work_done(&unit->core);
+}
+
+static void run_pending(ts_array *array, ts_fast_state *state) {
+  ts_core_unit **units = state->pending.items;
+  size_t count = state->pending.count;
+#pragma omp parallel for schedule(dynamic) num_threads(array->options.threads)
+  for (size_t i = 0; i < count; i++) {
+    ts_core_unit_run_out(array, units[i]);
+    units[i]->burst_end = work_done(&units[i]->core);
+    units[i]->pending = false;
+  }
+  state->pending.count = 0;
+}
+
+void ts_batch_core_due(ts_array *array, ts_core_unit *unit) {
+  ts_fast_state *state = ts_fast_state_of(array);
+  size_t kept = 0;
+  TS_EACH(other, &state->pending)
+    if (((*other)->pending = ts_core_unit_can_run(*other)))
+      state->pending.items[kept++] = *other;
+  state->pending.count = kept;
+
+  unit->usual_burst = TS_MAX(unit->usual_burst, unit->burst_end - unit->burst_start);
+  bool overdue = unit->core.call_deferred || unit->burst_end - unit->burst_start > unit->usual_burst / 4;
+  size_t enough = overdue ? 2 : (size_t)array->options.threads * CORES_PER_THREAD;
+  if (!is_worth_sharing(array, unit))
+    ts_core_unit_run_out(array, unit);
+  else if (unit->pending && kept >= enough)
+    run_pending(array, state);
+  else
+    run_slice(array, unit, TS_MAX(SHORTEST_SLICE, TS_MIN(unit->usual_burst, TS_QUANTUM) / SLICES_PER_BURST));
+  unit->burst_end = work_done(&unit->core);
+}

@@ -1,0 +1,198 @@
+// Streams in runs. When a job starts, the tick of every word that can now be foreseen is worked out, at a cost that
+// does not depend on how many there are. The rules of sim/array/stream.h make word i of a mover move at
+//
+//   max(its word i - 1, plus one;  the word's put, plus latency;  each output reader's word i - capacity, plus one)
+//
+// so tick minus index, the lag, never falls, and a schedule is a short list of runs of equal lag. A writer need not
+// wait for its readers to be planned: a pipe holds more than its latency, so of what will delay a reader, only the
+// reader's own lag and those further on can push back.
+//
+// Data follows later, when an actor or an observer needs it. To settle, every schedule is cut at the present.
+#include "sim/engine/fast.h"
+
+#include <string.h>
+
+// Up to `count` words, in consecutive ticks from `tick` at the earliest. No words: the first must wait for a decision.
+typedef struct span {
+  uint64_t tick, count;
+} span;
+
+static inline void limit(span *words, uint64_t tick, uint64_t count) {
+  words->tick = TS_MAX(words->tick, tick);
+  words->count = TS_MIN(words->count, count);
+}
+
+// The word at `index`, which has a tick, and those after it in its run. A word before the first run is long gone.
+static inline span scheduled(const ts_schedule *schedule, int64_t index) {
+  int64_t end = (int64_t)schedule->end;
+  for (size_t i = schedule->runs.count; i--;) {
+    const ts_run *run = &schedule->runs.items[i];
+    if ((int64_t)run->first <= index)
+      return (span){index + run->lag, end - index};
+    end = (int64_t)run->first;
+  }
+  return (span){0, end - index};
+}
+
+static void make_room(ts_array *array, ts_schedule *schedule, const ts_pipe *pipe) {
+  size_t stale = 0;
+  while (stale + 1 < schedule->runs.count && schedule->runs.items[stale + 1].first + pipe->mask < pipe->put)
+    stale++;
+  if (stale) {
+    schedule->runs.count -= stale;
+    memmove(schedule->runs.items, schedule->runs.items + stale, schedule->runs.count * sizeof(ts_run));
+  }
+  TS_RESERVE(&array->arena, &schedule->runs, 2 * schedule->runs.count + 16);
+}
+
+static inline void append(ts_array *array, ts_schedule *schedule, const ts_pipe *pipe, span words) {
+  int64_t lag = (int64_t)(words.tick - schedule->end);
+  if (!schedule->runs.count || TS_LAST(&schedule->runs)->lag != lag) {
+    if (TS_UNLIKELY(schedule->runs.count == schedule->runs.capacity))
+      make_room(array, schedule, pipe);
+    schedule->runs.items[schedule->runs.count++] = (ts_run){schedule->end, lag};
+  }
+  schedule->end += words.count;
+}
+
+static inline uint64_t unplanned(const ts_mover *mover) { return mover->active ? mover->job.length - mover->planned : 0; }
+
+// Limits `words` by the room in a mover's outputs, for its words from `ahead` past the planned ones.
+static void limit_by_room(ts_mover *mover, uint64_t ahead, span *words) {
+  mover->visiting = true;
+  for (uint32_t i = 0; i < mover->job.output_count && words->count; i++) {
+    const ts_pipe *pipe = mover->job.outputs[i];
+    if (!pipe->readers.count)
+      words->count = 0;
+    TS_EACH(each, &pipe->readers) {
+      ts_mover *reader = *each;
+      int64_t freed = (int64_t)(pipe->plan.end + ahead - reader->capacity), beyond = freed - (int64_t)reader->plan.end;
+      span taken = {0};
+      if (beyond < 0) {
+        taken = scheduled(&reader->plan, freed);
+      } else if ((uint64_t)beyond < unplanned(reader) && !reader->visiting) {
+        taken = (span){reader->next_tick + beyond, unplanned(reader) - beyond};
+        if (reader->job.output_count)
+          limit_by_room(reader, beyond, &taken);
+      }
+      limit(words, taken.tick ? taken.tick + 1 : 0, taken.count);
+    }
+  }
+  mover->visiting = false;
+}
+
+static inline bool limit_by_arrival(const ts_mover *mover, span *words) {
+  if (!mover->input || mover->plan.end == mover->input->plan.end)
+    return false;
+  span put = scheduled(&mover->input->plan, (int64_t)mover->plan.end);
+  limit(words, put.tick + mover->latency, put.count);
+  return true;
+}
+
+static void plan(ts_array *array, ts_mover *mover) {
+  if (mover->job.peek) {
+    span first = {mover->next_tick};
+    if (limit_by_arrival(mover, &first))
+      ts_job_done_at(array, mover, first.tick);
+    return;
+  }
+  while (mover->planned < mover->job.length) {
+    span words = {mover->next_tick, mover->job.length - mover->planned};
+    if (mover->reads && !limit_by_arrival(mover, &words))
+      return;
+    if (mover->job.output_count)
+      limit_by_room(mover, 0, &words);
+    if (!words.count)
+      return;
+    if (mover->reads)
+      append(array, &mover->plan, mover->input, words);
+    for (uint32_t i = 0; i < mover->job.output_count; i++)
+      append(array, &mover->job.outputs[i]->plan, mover->job.outputs[i], words);
+    mover->planned += words.count;
+    mover->next_tick = words.tick + words.count;
+  }
+  ts_job_done_at(array, mover, mover->next_tick - 1);
+}
+
+static inline bool is_open(const ts_mover *mover) { return mover->active && mover->done_at == TS_NEVER; }
+
+static void plan_downstream(ts_array *array, ts_mover *mover, const ts_mover *root) {
+  plan(array, mover);
+  for (uint32_t i = 0; i < mover->job.output_count; i++)
+    TS_EACH(reader, &mover->job.outputs[i]->readers)
+      if (is_open(*reader) && *reader != root)
+        plan_downstream(array, *reader, root);
+}
+
+static bool writes_to(const ts_mover *writer, const ts_pipe *pipe) {
+  for (uint32_t i = 0; i < writer->job.output_count; i++)
+    if (writer->job.outputs[i] == pipe)
+      return true;
+  return false;
+}
+
+void ts_runs_job_started(ts_array *array, ts_mover *mover) {
+  ts_mover *root = mover;
+  for (ts_mover *writer; !root->job.peek && root->input && (writer = root->input->writer) && writer != root &&
+                         is_open(writer) && writes_to(writer, root->input) && !writer->visiting;
+       root = writer)
+    root->visiting = true;
+  for (ts_mover *on_the_way = mover; on_the_way != root; on_the_way = on_the_way->input->writer)
+    on_the_way->visiting = false;
+  plan_downstream(array, root, root);
+}
+
+// Forgets the words from `tick` on, and returns how many they were.
+static uint64_t cut(ts_schedule *schedule, uint64_t tick) {
+  uint64_t end = schedule->end;
+  for (; schedule->runs.count; schedule->runs.count--) {
+    const ts_run *last = TS_LAST(&schedule->runs);
+    if (last->first + last->lag < tick) {
+      schedule->end = TS_MIN(schedule->end, tick - last->lag);
+      break;
+    }
+    schedule->end = last->first;
+  }
+  return end - schedule->end;
+}
+
+void ts_runs_settle(ts_array *array) {
+  uint64_t tick = array->now << array->tick_shift;
+  TS_EACH(each, &array->movers) {
+    ts_mover *mover = *each;
+    if (!mover->active || mover->done_at <= array->now)
+      continue;
+    uint64_t forgotten = mover->reads ? cut(&mover->plan, tick) : 0;
+    for (uint32_t i = 0; i < mover->job.output_count; i++)
+      forgotten = cut(&mover->job.outputs[i]->plan, tick);
+    mover->planned -= forgotten;
+    mover->next_tick = TS_MAX(mover->ready_tick, tick);
+    if (mover->done_at != TS_NEVER && mover->done_at == mover->actor->wake)
+      ts_wake(array, mover->actor, TS_NEVER);
+    mover->done_at = TS_NEVER;
+  }
+  TS_EACH(mover, &array->movers)
+    if ((*mover)->active)
+      ts_mover_catch_up(*mover, (*mover)->planned);
+}
+
+void ts_runs_resume(ts_array *array) {
+  TS_EACH(mover, &array->movers)
+    if (is_open(*mover))
+      ts_runs_job_started(array, *mover);
+}
+
+static uint64_t last_tick(const ts_schedule *schedule) {
+  return schedule->runs.count ? schedule->end - 1 + TS_LAST(&schedule->runs)->lag : 0;
+}
+
+uint64_t ts_runs_last_cycle(const ts_array *array) {
+  uint64_t last = 0;
+  TS_EACH(each, &array->movers) {
+    const ts_mover *mover = *each;
+    last = TS_MAX(last, last_tick(&mover->plan));
+    if (mover->input)
+      last = TS_MAX(last, last_tick(&mover->input->plan));
+  }
+  return last >> array->tick_shift;
+}
