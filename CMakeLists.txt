@@ -62,6 +62,7 @@ endforeach()
 
 add_executable(tilesim host/cli/main.c)
 target_link_libraries(tilesim PRIVATE ts_host)
+set_target_properties(tilesim PROPERTIES ENABLE_EXPORTS ON) # host kernels call back into it
 
 if(TILESIM_TESTS)
   add_subdirectory(tests)

@@ -1,5 +1,108 @@
 #include "host/cli/cli.h"
 
-#include <stdio.h>
+#include "support/file.h"
 
-int ts_cli_main(int argc, char **argv) { return argc < 1 || printf("%s " TS_VERSION "\n", argv[0]) < 0; }
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct command {
+  const char *name, *operand, *summary;
+  int (*run)(ts_command_line *line);
+  unsigned options;
+  const char *about, *examples;
+} command;
+
+static const command commands[] = {
+    {"run", "DESIGN", "simulate a design, and say how long it takes", ts_command_run, TS_FOR_RUN,
+     "DESIGN is an mlir-aie design (.mlir, or - for standard input), an xclbin, a PDI or a full ELF.\n"
+     "Its runtime sequence plays the host: the sequence's arguments are buffers in DDR, which --in\n"
+     "fills and --out saves. A design without a sequence runs until nothing moves.\n"
+     "\n"
+     "KEY is an argument's index or name, or the name of a buffer or parameter. A FILE that ends in\n"
+     ".npy is a NumPy array; any other is raw bytes. A missing input is zeros.\n",
+     "  tilesim run add.mlir --in 0=x.npy --out 1=y.npy\n"
+     "  tilesim run matmul.mlir --kernel mm.c --in 0=a.npy --in 1=b.npy --expect 2=c.npy\n"
+     "  tilesim run matmul.mlir --cost matmul=520 --cost zero=64     how fast, with no kernel code?\n"
+     "  tilesim run add.mlir --set in.depth=4                        does a deeper fifo help?\n"
+     "\n"
+     "Exit status: 0 finished, 1 an --expect differs, 2 input rejected or not modelled, 3 deadlock,\n"
+     "4 a fault that hardware would flag or silently get wrong, 5 a limit was reached.\n"},
+    {"compile", "DESIGN", "check a design, or show what it becomes", ts_command_compile, TS_FOR_COMPILE,
+     "Runs every pass, from objectfifos to buffer descriptors, locks and switch settings, and reports\n"
+     "what does not fit. It needs no kernels.\n",
+     "  tilesim compile add.mlir --emit physical            the routes, buffers, locks and BD chains\n"
+     "  tilesim compile add.mlir --emit insts -o insts.bin  the controller's instruction stream\n"},
+    {"devices", NULL, "list the devices and machines", ts_command_devices, 0,
+     "A device is an array, as aie.device names it. A machine is the clock, memory and host around one.\n"},
+};
+
+int ts_print_diags(const ts_diags *diags) {
+  ts_arena arena = {0};
+  ts_text text = {&arena};
+  ts_diags_render(diags, &text);
+  fflush(stdout);
+  fputs(ts_text_string(&text), stderr);
+  ts_arena_free(&arena);
+  return (int)diags->status;
+}
+
+bool ts_print_output(const ts_command_line *line, const void *data, size_t bytes, ts_diags *diags) {
+  if (!line->output || strcmp(line->output, "-") == 0)
+    return ((!bytes || fwrite(data, bytes, 1, stdout) == 1) && !fflush(stdout)) ||
+           ts_error(diags, TS_NOWHERE, "cannot write to standard output: %s", strerror(errno));
+  ts_outputs files = {&diags->arena};
+  ts_stage_file(&files, line->output, &(ts_bytes){data, bytes}, 1, diags);
+  return ts_commit_files(&files, diags);
+}
+
+static void describe_all(FILE *out) {
+  fputs("tilesim compiles designs for AMD's AI Engine arrays and runs them on a model of the array.\n\n"
+        "Usage: tilesim COMMAND [OPTIONS]\n\n",
+        out);
+  for (const command *each = commands; each < commands + TS_COUNT(commands); each++)
+    fprintf(out, "  %-8s %-7s %s\n", each->name, each->operand ? each->operand : "", each->summary);
+  fputs("\n`tilesim COMMAND --help` explains a command, with examples.\n", out);
+}
+
+static void describe(const command *chosen, ts_arena *arena) {
+  ts_text options = {arena};
+  ts_describe_options(chosen->options, &options);
+  printf("Usage: tilesim %s %s%s\n\n%s%s", chosen->name, chosen->operand ? chosen->operand : "",
+         chosen->options ? " [OPTIONS]" : "", chosen->about, ts_text_string(&options));
+  if (chosen->examples)
+    printf("\nExamples:\n%s", chosen->examples);
+}
+
+static int dispatch(const command *chosen, int argc, char **argv) {
+  ts_command_line line = {0};
+  ts_diags diags = {0};
+  if (ts_parse_options(&line, chosen->options, argc, argv, &diags) && !line.help &&
+      line.operands.count != (chosen->operand != NULL))
+    ts_error(&diags, TS_NOWHERE, "`tilesim %s` takes %s%s, and was given %zu; see `tilesim %s --help`", chosen->name,
+             chosen->operand ? "one " : "no files", chosen->operand ? chosen->operand : "", line.operands.count,
+             chosen->name);
+  line.request.design = line.operands.count ? line.operands.items[0] : NULL;
+  int status = ts_print_diags(&diags);
+  if (!status && line.help)
+    describe(chosen, &line.arena);
+  else if (!status)
+    status = chosen->run(&line);
+  ts_diags_free(&diags);
+  ts_arena_free(&line.arena);
+  return status;
+}
+
+int ts_cli_main(int argc, char **argv) {
+  const char *word = argc > 1 ? argv[1] : "";
+  for (const command *each = commands; each < commands + TS_COUNT(commands); each++)
+    if (strcmp(word, each->name) == 0)
+      return dispatch(each, argc - 1, argv + 1);
+  if (strcmp(word, "--version") == 0)
+    return puts("tilesim " TS_VERSION) < 0;
+  bool asked = strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+  if (!asked && *word)
+    fprintf(stderr, "tilesim: error: there is no command '%s'\n\n", word);
+  describe_all(asked ? stdout : stderr);
+  return asked ? TS_OK : TS_REJECTED;
+}

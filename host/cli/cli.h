@@ -1,4 +1,29 @@
-// The command line.
+// The command line. A command is a row in cli.c and a function; an option is a row in options.c.
 #pragma once
 
+#include "host/request.h"
+
+// Which commands take an option.
+enum { TS_FOR_RUN = 1, TS_FOR_COMPILE = 2, TS_FOR_DISASM = 4 };
+
+typedef struct ts_command_line {
+  ts_arena arena;
+  ts_run_request request;
+  ts_strings operands;
+  const char *emit, *print_after, *output;
+  bool help;
+} ts_command_line;
+
 int ts_cli_main(int argc, char **argv);
+
+// host/cli/options.c. `argv[0]` is the command's name.
+bool ts_parse_options(ts_command_line *line, unsigned command, int argc, char **argv, ts_diags *diags);
+void ts_describe_options(unsigned command, ts_text *out);
+
+// For commands. Each prints and returns the exit status.
+int ts_print_diags(const ts_diags *diags);
+bool ts_print_output(const ts_command_line *line, const void *data, size_t bytes, ts_diags *diags); // to -o, or standard output
+
+int ts_command_run(ts_command_line *line);
+int ts_command_compile(ts_command_line *line);
+int ts_command_devices(ts_command_line *line);

@@ -1,0 +1,163 @@
+#include "host/cli/cli.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct option_row option_row;
+// Returns what the value should have been, or NULL if it is good.
+typedef const char *reader(ts_command_line *line, const option_row *row, void *field, const char *value);
+
+struct option_row {
+  const char *name, *value; // a name of one letter is a short option
+  reader *read;
+  size_t field;
+  unsigned commands;
+  const char *help, *heading;
+};
+
+static const char *read_flag(ts_command_line *line, const option_row *row, void *field, const char *value) {
+  (void)line, (void)row, (void)value;
+  *(bool *)field = true;
+  return NULL;
+}
+
+static const char *read_text(ts_command_line *line, const option_row *row, void *field, const char *value) {
+  (void)line;
+  *(const char **)field = value;
+  return *value ? NULL : row->value;
+}
+
+static const char *read_list(ts_command_line *line, const option_row *row, void *field, const char *value) {
+  TS_PUSH(&line->arena, (ts_strings *)field, row->name[1] ? value : ts_format(&line->arena, "-%s%s", row->name, value));
+  return *value ? NULL : row->value;
+}
+
+static const char *read_pair(ts_command_line *line, const option_row *row, void *field, const char *value) {
+  const char *equals = strchr(value, '=');
+  if (!equals || equals == value || !equals[1])
+    return row->value;
+  TS_PUSH(&line->arena, (ts_pairs *)field, (ts_pair){ts_strndup(&line->arena, value, equals - value), equals + 1});
+  return NULL;
+}
+
+static const char *read_tolerance(ts_command_line *line, const option_row *row, void *field, const char *value) {
+  (void)line, (void)row;
+  char *end;
+  double number = *(double *)field = strtod(value, &end);
+  return end != value && !*end && isfinite(number) && number >= 0 ? NULL : "a number that is not negative";
+}
+
+static const char *read_count(ts_command_line *line, const option_row *row, void *field, const char *value) {
+  enum { MOST_THREADS = 1024 };
+  int64_t count, most = strcmp(row->name, "threads") == 0 ? MOST_THREADS : (int64_t)TS_HIGHEST_MAX_CYCLES;
+  if (!ts_parse_integer(value, 1, most, &count))
+    return ts_format(&line->arena, "a whole number from 1 to %lld", (long long)most);
+  *(uint64_t *)field = count;
+  return NULL;
+}
+
+// The row's value lists the words, and the field gets the place of the one given.
+static const char *read_choice(ts_command_line *line, const option_row *row, void *field, const char *value) {
+  char *rest = ts_strdup(&line->arena, row->value), *word;
+  for (int place = 0; (word = strtok_r(rest, "|", &rest)); place++)
+    if (strcmp(word, value) == 0) {
+      *(int *)field = place;
+      return NULL;
+    }
+  return row->value;
+}
+
+#define REQUEST(member) offsetof(ts_command_line, request.member)
+#define LINE(member) offsetof(ts_command_line, member)
+enum { RUN = TS_FOR_RUN, COMPILE = TS_FOR_COMPILE, DISASM = TS_FOR_DISASM };
+
+// clang-format off
+static const option_row rows[] = {
+  {"sequence", "[DEVICE:]NAME", read_text, REQUEST(sequence), RUN | COMPILE, "which runtime sequence, if there are several", "Design"},
+  {"insts", "FILE", read_text, REQUEST(insts), RUN, "the instruction stream of an xclbin or PDI"},
+  {"device", "NAME", read_text, REQUEST(device), RUN | COMPILE | DISASM, "the device, where the file does not name one"},
+  {"set", "NAME=VALUE", read_pair, REQUEST(settings), RUN | COMPILE, "change the design without editing it: my_fifo.depth=4"},
+  {"lock", "NAME=VALUE", read_pair, REQUEST(locks), RUN, "replace a lock's initial value"},
+
+  {"in", "KEY=FILE", read_pair, REQUEST(inputs), RUN, "fill a buffer before the run; a scalar also takes a number", "Data"},
+  {"out", "KEY=FILE", read_pair, REQUEST(outputs), RUN, "save a buffer after a run that succeeds"},
+  {"expect", "KEY=FILE", read_pair, REQUEST(expectations), RUN, "compare a buffer after the run"},
+  {"rtol", "X", read_tolerance, REQUEST(rtol), RUN, "relative tolerance of --expect (0)"},
+  {"atol", "X", read_tolerance, REQUEST(atol), RUN, "absolute tolerance of --expect (0)"},
+
+  {"kernel", "FILE", read_list, REQUEST(kernels), RUN, "C, C++ or .so to run on the host, or an AIE object, archive or .s", "Kernels, matched by symbol"},
+  {"D", "NAME[=VALUE]", read_list, REQUEST(kernel_flags), RUN, "define a macro for C and C++ kernels"},
+  {"I", "FOLDER", read_list, REQUEST(kernel_flags), RUN, "look there for their headers"},
+  {"cost", "SYMBOL=CYCLES", read_pair, REQUEST(costs), RUN, "a kernel's time; without its code, the run is for timing only"},
+
+  {"machine", "NAME", read_text, REQUEST(machine), RUN, "clock, DDR and host; `tilesim devices` lists them", "Model"},
+  {"host", "reused|iron", read_choice, REQUEST(host), RUN, "how the host submits: a reused run object, or IRON's runtime"},
+  {"engine", "fast|reference", read_choice, REQUEST(engine), RUN, "the reference engine is slow and gives the same results"},
+  {"threads", "N", read_count, REQUEST(threads), RUN, "host threads for cores (all processors)"},
+  {"max-cycles", "N", read_count, REQUEST(max_cycles), RUN, "give up after this many cycles (20000000000)"},
+  {"strict", NULL, read_flag, REQUEST(strict), RUN, "treat hazards as faults"},
+
+  {"report", "FILE.json", read_text, REQUEST(report), RUN, "write cycles, findings and the use of each core and channel", "Output"},
+  {"emit", "input|physical|insts", read_text, LINE(emit), COMPILE, "the design as read, the design as routed, or its TXN stream"},
+  {"print-after", "PASS", read_text, LINE(print_after), COMPILE, "the design as a pass leaves it"},
+  {"o", "FILE", read_text, LINE(output), COMPILE | DISASM, "write there, not to standard output"},
+};
+// clang-format on
+
+enum { FIRST_ROW = 256 };
+
+static const char *spelled(ts_arena *arena, const option_row *row) {
+  return ts_format(arena, "%s%s", row->name[1] ? "--" : "-", row->name);
+}
+
+void ts_describe_options(unsigned command, ts_text *out) {
+  const char *heading = NULL;
+  for (const option_row *row = rows; row < rows + TS_COUNT(rows); row++) {
+    heading = row->heading ? row->heading : heading;
+    if (!(row->commands & command))
+      continue;
+    if (heading)
+      ts_putf(out, "\n%s:\n", heading);
+    heading = NULL;
+    ts_putf(out, "  %-28s %s\n", ts_format(out->arena, "%s %s", spelled(out->arena, row), row->value ? row->value : ""),
+            row->help);
+  }
+}
+
+static const option_row *row_of(int code) {
+  for (const option_row *row = rows; row < rows + TS_COUNT(rows); row++)
+    if (row->name[1] ? code == FIRST_ROW + (row - rows) : code == row->name[0])
+      return row;
+  return NULL;
+}
+
+bool ts_parse_options(ts_command_line *line, unsigned command, int argc, char **argv, ts_diags *diags) {
+  struct option longs[TS_COUNT(rows) + 2] = {{"help", no_argument, NULL, 'h'}}, *next = longs + 1;
+  ts_text shorts = {&line->arena};
+  ts_put(&shorts, "-:h");
+  for (const option_row *row = rows; row < rows + TS_COUNT(rows); row++)
+    if ((row->commands & command) && row->name[1])
+      *next++ = (struct option){row->name, row->value != NULL, NULL, FIRST_ROW + (int)(row - rows)};
+    else if (row->commands & command)
+      ts_putf(&shorts, "%s:", row->name);
+
+  optind = 0;
+  for (int code; (code = getopt_long(argc, argv, shorts.items, longs, NULL)) != -1;) {
+    const option_row *row = row_of(code == ':' ? optopt : code);
+    const char *wanted = !row ? NULL : code == ':' ? row->value : row->read(line, row, (char *)line + row->field, optarg);
+    if (wanted)
+      return ts_error(diags, TS_NOWHERE, "%s takes %s%s", spelled(&line->arena, row), wanted,
+                      code == ':' ? "" : ts_format(&line->arena, ", not '%s'", optarg));
+    if (code == '?')
+      return ts_error(diags, TS_NOWHERE, "`tilesim %s` has no option %s; see `tilesim %s --help`", argv[0],
+                      optopt && optopt < FIRST_ROW ? ts_format(&line->arena, "-%c", optopt) : argv[optind - 1], argv[0]);
+    if (code == 1)
+      TS_PUSH(&line->arena, &line->operands, optarg);
+    line->help |= code == 'h';
+  }
+  for (; optind < argc; optind++)
+    TS_PUSH(&line->arena, &line->operands, argv[optind]);
+  return true;
+}

@@ -1,0 +1,40 @@
+#include "host/cli/signals.h"
+
+#include "sim/core/host_kernel.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// Signals belong to the process, so this is the one piece of state that does.
+static volatile sig_atomic_t interrupted;
+
+bool ts_interrupted(void) { return interrupted; }
+
+static void on_interrupt(int number) { interrupted = number; }
+
+static void on_crash(int number) {
+  const ts_call_site *site = ts_running_host_call();
+  if (!site) {
+    raise(number);
+    return;
+  }
+  char text[1024];
+  bool placed = site->loc && site->loc->source;
+  int length = placed ? snprintf(text, sizeof text / 2, "%.400s:%u:%u", site->loc->source->name, site->loc->line, site->loc->column)
+                      : snprintf(text, sizeof text, "tilesim");
+  length += snprintf(text + length, sizeof text - length,
+                     ": error: the kernel '%.200s' crashed (%s) in its call %" PRIu64 " on core (%d, %d)\n",
+                     site->kernel->name, sigdescr_np(number), site->count, site->core->col, site->core->row);
+  _exit(write(STDERR_FILENO, text, length) < 0 ? TS_REJECTED : TS_FAULT);
+}
+
+void ts_catch_signals(void) {
+  static char spare_stack[1 << 16]; // a kernel may have used up its own
+  sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+  sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART}, NULL);
+  const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+  for (size_t i = 0; i < TS_COUNT(crashes); i++)
+    sigaction(crashes[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = SA_RESETHAND | SA_ONSTACK}, NULL);
+}

@@ -1,0 +1,129 @@
+#include "host/report.h"
+
+#include "sim/analysis/usage.h"
+#include "sim/array/names.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+static const char *const BASES[] = {"exact", "declared", "estimated"};
+
+static double time_us(const ts_simulation *simulation) {
+  return (double)simulation->cycles / simulation->array->options.machine->clock_mhz;
+}
+
+static double host_us(const ts_simulation *simulation) {
+  const ts_machine *machine = simulation->array->options.machine;
+  return time_us(simulation) + (simulation->sequence ? machine->dispatch_us[simulation->request->host] : 0);
+}
+
+static const char *size_text(ts_arena *arena, uint64_t bytes) {
+  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+  size_t unit = 0;
+  double amount = (double)bytes;
+  for (; amount >= 1024 && unit + 1 < TS_COUNT(units); unit++)
+    amount /= 1024;
+  return ts_format(arena, "%.4g %s", amount, units[unit]);
+}
+
+void ts_write_summary(ts_simulation *simulation, ts_text *out) {
+  enum { BUSIEST_SHOWN = 3 };
+  ts_array *array = simulation->array;
+  const ts_machine *machine = array->options.machine;
+  ts_usage usage = ts_measure_usage(array);
+  ts_putf(out, "cycles   %" PRIu64 " on %s", simulation->cycles, simulation->config->device->name);
+  if (usage.has_cores)
+    ts_putf(out, ", with %s core time", BASES[usage.basis]);
+  ts_putf(out, "\ntime     %.2f us at %.0f MHz (%s)", time_us(simulation), machine->clock_mhz, machine->name);
+  if (simulation->sequence)
+    ts_putf(out, "; %.0f us as the host would time it", host_us(simulation));
+  ts_putf(out, "\nmoved    %s from DDR, %s to DDR, %s over all streams\n", size_text(out->arena, usage.ddr_bytes[TS_MM2S]),
+          size_text(out->arena, usage.ddr_bytes[TS_S2MM]), size_text(out->arena, usage.stream_bytes));
+  for (size_t i = 0; i < TS_MIN(usage.parts.count, BUSIEST_SHOWN) && simulation->cycles; i++)
+    ts_putf(out, "%-7s %4.0f%% %s\n", i ? "" : "busiest", 100.0 * (double)usage.parts.items[i].busy / (double)simulation->cycles,
+            ts_actor_name(array, usage.parts.items[i].actor));
+  if (usage.timing_only)
+    ts_put(out, "timing only: kernels with a --cost and no code computed nothing\n");
+  if (simulation->expectations.count && !ts_failed(&simulation->diags))
+    ts_putf(out, "checked  %zu output%s as expected\n", simulation->expectations.count,
+            simulation->expectations.count == 1 ? " is" : "s are");
+}
+
+// JSON is UTF-8, and a design's names and paths need not be.
+static json_t *text_json(ts_arena *arena, const char *text) {
+  json_t *string = text ? json_string(text) : json_null();
+  if (string)
+    return string;
+  char *ascii = ts_strdup(arena, text);
+  for (char *at = ascii; *at; at++)
+    *at = *at & 0x80 ? '?' : *at;
+  return json_string(ascii);
+}
+
+static json_t *findings_json(ts_simulation *simulation) {
+  json_t *findings = json_array(), *notes = NULL;
+  TS_EACH(diag, &simulation->diags.list) {
+    json_t *entry = json_pack("{so so si}", "message", text_json(&simulation->arena, diag->message), "file",
+                              text_json(&simulation->arena, diag->loc.source ? diag->loc.source->name : NULL), "line",
+                              (int)diag->loc.line);
+    if (diag->severity != TS_NOTE)
+      json_object_update_new(entry, json_pack("{ss ss so}", "kind", diag->kind, "severity",
+                                              diag->severity == TS_ERROR ? "error" : "warning", "notes",
+                                              notes = json_array()));
+    json_array_append_new(diag->severity == TS_NOTE ? notes : findings, entry);
+  }
+  return findings;
+}
+
+static json_t *use_json(ts_array *array, ts_use use) {
+  const ts_actor *actor = use.actor;
+  json_t *cycles = json_object();
+  for (ts_activity activity = 0; activity < TS_ACTIVITY_COUNT; activity++)
+    if (actor->spent[activity])
+      json_object_set_new(cycles, ts_activity_name(activity), json_integer((json_int_t)actor->spent[activity]));
+  json_t *entry = json_pack("{s[ii] sI so}", "tile", actor->tile->at.column, actor->tile->at.row, "busy_cycles",
+                            (json_int_t)use.busy, "cycles_in", cycles);
+  if (actor->kind == TS_ACTOR_CHANNEL) {
+    const ts_channel *channel = (const ts_channel *)actor;
+    json_object_update_new(entry, json_pack("{so ss si sI sI}", "name", text_json(&array->arena, ts_channel_label(array, channel)),
+                                            "direction", ts_direction_name(channel->direction), "channel", channel->index,
+                                            "bytes", (json_int_t)(4 * ts_channel_words(channel)), "bds", (json_int_t)channel->bds));
+  }
+  return entry;
+}
+
+bool ts_stage_report(ts_simulation *simulation, ts_outputs *files, const char *path, ts_diags *diags) {
+  ts_array *array = simulation->array;
+  ts_usage usage = ts_measure_usage(array);
+  json_t *cores = json_array(), *channels = json_array();
+  TS_EACH(use, &usage.parts)
+    json_array_append_new(use->actor->kind == TS_ACTOR_CORE ? cores : channels, use_json(array, *use));
+  // clang-format off
+  json_t *report = json_pack("{si ss ss sf ss sI sf sf sI ss sb s{sI sI sI} so so so s{sf sf sf}}",
+      "status", (int)simulation->diags.status,
+      "device", simulation->config->device->name,
+      "machine", array->options.machine->name,
+      "clock_mhz", array->options.machine->clock_mhz,
+      "engine", array->engine->reference ? "reference" : "fast",
+      "cycles", (json_int_t)simulation->cycles,
+      "time_us", time_us(simulation),
+      "host_us", host_us(simulation),
+      "bundles", (json_int_t)usage.bundles,
+      "core_time", BASES[usage.basis],
+      "timing_only", usage.timing_only,
+      "bytes", "from_ddr", (json_int_t)usage.ddr_bytes[TS_MM2S], "to_ddr", (json_int_t)usage.ddr_bytes[TS_S2MM],
+               "streams", (json_int_t)usage.stream_bytes,
+      "findings", findings_json(simulation),
+      "cores", cores,
+      "channels", channels,
+      "wall", "compile_s", simulation->wall.compile_s, "io_s", simulation->wall.io_s,
+              "simulate_s", simulation->wall.simulate_s);
+  // clang-format on
+  char *text = json_dumps(report, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+  bool ok = text ? ts_stage_file(files, path, (ts_bytes[]){{text, strlen(text)}, {"\n", 1}}, 2, diags)
+                 : ts_bug(diags, TS_NOWHERE, "the report cannot be written as JSON");
+  free(text);
+  json_decref(report);
+  return ok;
+}

@@ -1,0 +1,7 @@
+// What a run tells its user: a few lines of summary, and a JSON report.
+#pragma once
+
+#include "host/simulation.h"
+
+void ts_write_summary(ts_simulation *simulation, ts_text *out);
+bool ts_stage_report(ts_simulation *simulation, ts_outputs *files, const char *path, ts_diags *diags);

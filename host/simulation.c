@@ -1,0 +1,167 @@
+#include "host/simulation.h"
+
+#include "host/report.h"
+#include "sim/analysis/deadlock.h"
+#include "sim/engine/engine.h"
+#include "support/clock.h"
+
+#include <inttypes.h>
+#include <omp.h>
+
+static bool choose_machine(ts_simulation *simulation, const ts_machine **machine) {
+  const char *name = simulation->request->machine;
+  *machine = name ? ts_machine_named(name) : NULL;
+  return *machine || !name ||
+         ts_error(&simulation->diags, TS_NOWHERE, "there is no machine '%s'; `tilesim devices` lists them", name);
+}
+
+static bool build_array(ts_simulation *simulation) {
+  const ts_run_request *request = simulation->request;
+  ts_opened_design *design = &simulation->design;
+  size_t config;
+  ts_array_options options = {request->engine == TS_ENGINE_REFERENCE ? &ts_reference_engine : &ts_fast_engine, .kernels = &design->kernels,
+                              .threads = request->threads ? (int)request->threads : omp_get_max_threads(),
+                              .strict = request->strict};
+  if (!choose_machine(simulation, &options.machine) ||
+      !ts_choose_sequence(design, request->sequence, &simulation->sequence, &config, &simulation->diags))
+    return false;
+  simulation->config = &design->image.configs.items[config];
+  if (!ts_host_kernels_check(&design->kernels, simulation->config, &simulation->diags) ||
+      !(simulation->array = ts_array_create(&design->image, config, &options, &simulation->diags)))
+    return false;
+  ts_array_configure(simulation->array, simulation->config);
+  return !ts_failed(&simulation->diags);
+}
+
+static bool set_lock(ts_simulation *simulation, ts_pair setting) {
+  int highest = simulation->array->device->model->max_lock_value;
+  int64_t value;
+  if (!ts_parse_integer(setting.value, 0, highest, &value))
+    return ts_error(&simulation->diags, TS_NOWHERE, "--lock %s=%s: this device's locks hold 0 to %d", setting.key,
+                    setting.value, highest);
+  TS_EACH(symbol, &simulation->config->symbols)
+    if (symbol->kind == TS_SYMBOL_LOCK && symbol->name && strcmp(symbol->name, setting.key) == 0) {
+      ts_tile *tile = ts_tile_at(simulation->array, (ts_coord){symbol->col, symbol->row});
+      ts_lock_set(simulation->array, &tile->locks[symbol->index], (int)value);
+      return true;
+    }
+  return ts_error(&simulation->diags, TS_NOWHERE, "--lock %s: the design has no lock of that name", setting.key);
+}
+
+static bool build_sequence(ts_simulation *simulation) {
+  const ts_sequence *sequence = simulation->sequence;
+  if (!sequence->dynamic) {
+    simulation->txn = sequence->txn;
+    return true;
+  }
+  int64_t *values = TS_NEW_ARRAY(&simulation->arena, int64_t, sequence->parameters.count);
+  for (size_t i = 0; i < sequence->parameters.count; i++)
+    values[i] = simulation->bindings.items[i]->value;
+  return ts_sequence_build(simulation->design.compiled, sequence - simulation->design.image.sequences.items, values,
+                           &simulation->arena, &simulation->txn, &simulation->diags);
+}
+
+// A sequence may load other configurations, whose kernels are then needed too.
+static bool check_loaded_kernels(ts_simulation *simulation) {
+  const ts_txn *txn = &simulation->txn;
+  ts_txn_op op;
+  for (size_t at = 0, length;
+       at < txn->words.count && (length = ts_txn_decode(txn->words.items + at, txn->words.count - at, &op)); at += length)
+    TS_EACH(config, &simulation->design.image.configs)
+      if (op.opcode == TS_TXN_LOAD_PDI && config->id == op.value &&
+          !ts_host_kernels_check(&simulation->design.kernels, config, &simulation->diags))
+        return false;
+  return true;
+}
+
+bool ts_simulation_open(ts_simulation *simulation, const ts_run_request *request) {
+  *simulation = (ts_simulation){request};
+  double start = ts_seconds();
+  if ((request->report && !ts_check_writable(&simulation->arena, request->report, &simulation->diags)) ||
+      !ts_design_open(&simulation->design, request, NULL, true, &simulation->diags) || !build_array(simulation))
+    return false;
+  double built = ts_seconds();
+  if (!ts_bind_data(simulation))
+    return false;
+  simulation->wall.io_s = ts_seconds() - built;
+  TS_EACH(lock, &request->locks)
+    if (!set_lock(simulation, *lock))
+      return false;
+  bool ok = !simulation->sequence || (build_sequence(simulation) && check_loaded_kernels(simulation));
+  simulation->wall.compile_s = ts_seconds() - start - simulation->wall.io_s;
+  return ok;
+}
+
+// Returns why the run was cut short, or NULL.
+static const char *advance(ts_simulation *simulation) {
+  const double STRIDE_SECONDS = 0.05;
+  ts_array *array = simulation->array;
+  uint64_t most = simulation->request->max_cycles ? simulation->request->max_cycles : TS_DEFAULT_MAX_CYCLES;
+  uint64_t end = array->start + most + 1, stride = TS_QUANTUM;
+  for (double before = ts_seconds(); ts_advance(array, TS_MIN(array->now + stride, end));) {
+    if (array->now >= end)
+      return ts_format(&simulation->arena, "the run has not ended after %" PRIu64 " cycles (--max-cycles)", most);
+    simulation->cycles = array->now - TS_MIN(array->start, array->now);
+    if (simulation->progress && !simulation->progress(simulation))
+      return ts_format(&simulation->arena, "interrupted after %" PRIu64 " cycles", simulation->cycles);
+    double after = ts_seconds();
+    stride = after - before < STRIDE_SECONDS ? 2 * stride : TS_MAX(stride / 2, TS_QUANTUM);
+    before = after;
+  }
+  return NULL;
+}
+
+bool ts_simulation_run(ts_simulation *simulation) {
+  ts_array *array = simulation->array;
+  double start = ts_seconds();
+  if (simulation->sequence)
+    ts_controller_launch(array, &simulation->txn);
+  const char *cut_short = advance(simulation);
+  ts_settle(array);
+  if (cut_short) {
+    ts_limit(&simulation->diags, TS_NOWHERE, "%s", cut_short);
+    ts_explain_activity(array);
+  } else if (array->at_rest) {
+    ts_explain_rest(array);
+  }
+  simulation->ran = true;
+  simulation->cycles = array->now - TS_MIN(array->start, array->now);
+  simulation->wall.simulate_s = ts_seconds() - start;
+  return !ts_failed(&simulation->diags);
+}
+
+bool ts_simulation_finish(ts_simulation *simulation) {
+  const ts_run_request *request = simulation->request;
+  double start = ts_seconds();
+  ts_diags writing = {0};
+  ts_outputs files = {&simulation->arena};
+  if (!ts_failed(&simulation->diags))
+    TS_EACH(expectation, &simulation->expectations)
+      ts_check_expectation(simulation, expectation);
+  TS_EACH(output, &request->outputs) {
+    if (ts_failed(&simulation->diags) || ts_failed(&writing))
+      break;
+    ts_binding *binding = ts_binding_named(simulation, output->key);
+    ts_shape shape = ts_binding_contents(simulation, binding);
+    ts_stage_array(&files, output->value, binding->data, shape, &writing);
+  }
+  simulation->wall.io_s += ts_seconds() - start;
+  if (request->report && simulation->ran && !ts_failed(&writing))
+    ts_stage_report(simulation, &files, request->report, &writing);
+  ts_commit_files(&files, &writing);
+  TS_EACH(diag, &writing.list)
+    ts_diags_add(&simulation->diags, *diag);
+  ts_diags_free(&writing);
+  return !ts_failed(&simulation->diags);
+}
+
+void ts_simulation_close(ts_simulation *simulation) {
+  ts_array_destroy(simulation->array);
+  TS_EACH(binding, &simulation->bindings)
+    ts_pages_unmap(&(*binding)->pages);
+  TS_EACH(expectation, &simulation->expectations)
+    ts_pages_unmap(&expectation->values.pages);
+  ts_design_close(&simulation->design);
+  ts_diags_free(&simulation->diags);
+  ts_arena_free(&simulation->arena);
+}

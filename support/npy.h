@@ -1,0 +1,18 @@
+// Arrays in files: NumPy's .npy of any version, byte order and layout, or raw bytes.
+#pragma once
+
+#include "support/element.h"
+#include "support/file.h"
+#include "support/pages.h"
+
+typedef struct ts_array_file {
+  ts_pages pages;  // little-endian, in C order
+  ts_shape shape;  // of raw bytes, only `bytes` is known
+} ts_array_file;
+
+// A file is .npy if it starts like one; one that is only named so is refused.
+bool ts_read_array(ts_arena *arena, const char *path, ts_array_file *array, ts_diags *diags);
+// Writes .npy if the path ends so, and raw bytes otherwise.
+bool ts_stage_array(ts_outputs *outputs, const char *path, const void *data, ts_shape shape, ts_diags *diags);
+
+const char *ts_element_name(ts_arena *arena, ts_element element); // "i32", "bf16"
