@@ -49,11 +49,12 @@ static ts_binding *argument(ts_simulation *simulation, size_t index) {
   ts_txn_op op;
   const ts_txn *txn = &simulation->sequence->txn;
   bool used = !simulation->design.compiled;
-  for (size_t at = 0, length; !used && at < txn->words.count &&
-                              (length = ts_txn_decode(txn->words.items + at, txn->words.count - at, &op));
+  for (size_t at = 0, length;
+       !used && at < txn->words.count && (length = ts_txn_decode(txn->words.items + at, txn->words.count - at, &op));
        at += length)
     used = op.opcode == TS_TXN_PATCH_ADDRESS && op.argument == index;
-  ts_binding binding = {argument_name(simulation, index, NULL), TS_PARAMETER_MEMREF, .address = ts_argument_address(index)};
+  ts_binding binding = {argument_name(simulation, index, NULL), TS_PARAMETER_MEMREF,
+                        .address = ts_argument_address(index)};
   return used ? add_binding(simulation, binding) : NULL;
 }
 
@@ -81,7 +82,8 @@ ts_binding *ts_binding_named(ts_simulation *simulation, const char *key) {
     if (sequence->parameters.items[i].name && strcmp(sequence->parameters.items[i].name, name) == 0)
       found = simulation->bindings.items[i];
   TS_EACH(config, &simulation->design.image.configs)
-    symbol = found || symbol || config->device->arch != simulation->config->device->arch ? symbol : buffer_named(config, name);
+    symbol = found || symbol || config->device->arch != simulation->config->device->arch ? symbol
+                                                                                         : buffer_named(config, name);
   if (!found && !symbol)
     list_keys(simulation, key);
   return symbol ? symbol_binding(simulation, symbol) : found;
@@ -90,7 +92,8 @@ ts_binding *ts_binding_named(ts_simulation *simulation, const char *key) {
 static bool take_scalar(ts_simulation *simulation, ts_binding *binding, const char *path, const ts_array_file *file) {
   ts_element element = file->shape.element.bytes ? file->shape.element : binding->shape.element;
   if (file->shape.bytes != element.bytes || element.bytes > sizeof binding->value || element.kind > TS_ELEMENT_UINT)
-    return ts_error(&simulation->diags, TS_NOWHERE, "%s is a scalar, so '%s' must hold one integer", binding->name, path);
+    return ts_error(&simulation->diags, TS_NOWHERE, "%s is a scalar, so '%s' must hold one integer", binding->name,
+                    path);
   memcpy(&binding->value, file->pages.data, element.bytes);
   unsigned unused = 64 - 8 * element.bytes;
   if (element.kind == TS_ELEMENT_INT)
@@ -100,7 +103,8 @@ static bool take_scalar(ts_simulation *simulation, ts_binding *binding, const ch
 
 static bool check_scalar(ts_simulation *simulation, const ts_binding *binding) {
   unsigned bits = 8 * binding->shape.element.bytes;
-  return !bits || bits >= 64 || (binding->value >= -(INT64_C(1) << (bits - 1)) && binding->value < INT64_C(1) << bits) ||
+  return !bits || bits >= 64 ||
+         (binding->value >= -(INT64_C(1) << (bits - 1)) && binding->value < INT64_C(1) << bits) ||
          ts_error(&simulation->diags, TS_NOWHERE, "%" PRId64 " does not fit the %u bits of %s", binding->value, bits,
                   binding->name);
 }

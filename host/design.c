@@ -124,8 +124,8 @@ bool ts_choose_sequence(ts_opened_design *design, const char *name, const ts_seq
   if (!design->image.configs.count)
     return ts_error(diags, TS_NOWHERE, "the design has no aie.device to run");
   if (!name && !design->image.sequences.count)
-    return design->image.configs.count == 1 ||
-           ts_error(diags, design->image.configs.items[1].loc, "the design has several devices and no sequence to pick one");
+    return design->image.configs.count == 1 || ts_error(diags, design->image.configs.items[1].loc,
+                                                        "the design has several devices and no sequence to pick one");
   size_t matches = count_matches(design, name, sequence);
   if (matches == 1 || (!name && count_matches(design, "main:sequence", sequence) == 1)) {
     *config = (*sequence)->config;

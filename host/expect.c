@@ -36,7 +36,8 @@ static long double number_at(const uint8_t *data, ts_element element) {
     return element.kind == TS_ELEMENT_INT ? (long double)((int64_t)(value.bits << unused) >> unused) : value.bits;
   else if (element.bytes == 2) {
     int exponent = (int)(value.bits >> 10 & 31), fraction = (int)(value.bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY) : ldexp(fraction + (exponent ? 1024 : 0), TS_MAX(exponent, 1) - 25);
+    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                                 : ldexp(fraction + (exponent ? 1024 : 0), TS_MAX(exponent, 1) - 25);
     return value.bits >> 15 ? -size : size;
   }
   return element.bytes == sizeof value.wide ? value.wide : value.single;

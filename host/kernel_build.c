@@ -55,7 +55,8 @@ static bool run(build *job, ts_strings command, const char *what) {
   int status = 0, error = posix_spawnp(&child, command.items[0], &actions, NULL, (char **)command.items, environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error)
-    return ts_error(job->diags, TS_NOWHERE, "cannot start '%s' to build %s: %s", command.items[0], what, strerror(error));
+    return ts_error(job->diags, TS_NOWHERE, "cannot start '%s' to build %s: %s", command.items[0], what,
+                    strerror(error));
   if (waitpid(child, &status, 0) == child && !status)
     return true;
   const ts_source *output = ts_read_file(&job->arena, log, job->diags);
@@ -72,10 +73,12 @@ static const char *build_library(build *job, const ts_strings *sources, const ts
   bool cpp = false;
   ts_strings objects = {0};
   TS_EACH(source, sources) {
-    const char *object = new_file(job, ".o"), *path = **source == '-' ? ts_format(&job->arena, "./%s", *source) : *source;
+    const char *object = new_file(job, ".o"),
+               *path = **source == '-' ? ts_format(&job->arena, "./%s", *source) : *source;
     ts_strings command = compiler_for(job, is_cpp(path));
-    add(job, &command, (const char *[]){"-O3", "-march=native", "-fPIC", "-fwrapv", "-fno-strict-aliasing",
-                                        "-ffp-contract=off", "-fno-semantic-interposition", "-pipe", NULL});
+    add(job, &command,
+        (const char *[]){"-O3", "-march=native", "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off",
+                         "-fno-semantic-interposition", "-pipe", NULL});
     TS_EACH(flag, flags)
       TS_PUSH(&job->arena, &command, *flag);
     add(job, &command, (const char *[]){"-c", path, "-o", object, NULL});
@@ -88,7 +91,8 @@ static const char *build_library(build *job, const ts_strings *sources, const ts
   ts_strings command = compiler_for(job, cpp);
   TS_EACH(object, &objects)
     TS_PUSH(&job->arena, &command, *object);
-  add(job, &command, (const char *[]){"-shared", "-Wl,-Bsymbolic", "-o", library, "-lm", cpp ? NULL : "-nostartfiles", NULL});
+  add(job, &command,
+      (const char *[]){"-shared", "-Wl,-Bsymbolic", "-o", library, "-lm", cpp ? NULL : "-nostartfiles", NULL});
   return run(job, command, "the kernels") ? library : NULL;
 }
 

@@ -38,10 +38,12 @@ void ts_write_summary(ts_simulation *simulation, ts_text *out) {
   ts_putf(out, "\ntime     %.2f us at %.0f MHz (%s)", time_us(simulation), machine->clock_mhz, machine->name);
   if (simulation->sequence)
     ts_putf(out, "; %.0f us as the host would time it", host_us(simulation));
-  ts_putf(out, "\nmoved    %s from DDR, %s to DDR, %s over all streams\n", size_text(out->arena, usage.ddr_bytes[TS_MM2S]),
-          size_text(out->arena, usage.ddr_bytes[TS_S2MM]), size_text(out->arena, usage.stream_bytes));
+  ts_putf(out, "\nmoved    %s from DDR, %s to DDR, %s over all streams\n",
+          size_text(out->arena, usage.ddr_bytes[TS_MM2S]), size_text(out->arena, usage.ddr_bytes[TS_S2MM]),
+          size_text(out->arena, usage.stream_bytes));
   for (size_t i = 0; i < TS_MIN(usage.parts.count, BUSIEST_SHOWN) && simulation->cycles; i++)
-    ts_putf(out, "%-7s %4.0f%% %s\n", i ? "" : "busiest", 100.0 * (double)usage.parts.items[i].busy / (double)simulation->cycles,
+    ts_putf(out, "%-7s %4.0f%% %s\n", i ? "" : "busiest",
+            100.0 * (double)usage.parts.items[i].busy / (double)simulation->cycles,
             ts_actor_name(array, usage.parts.items[i].actor));
   if (usage.timing_only)
     ts_put(out, "timing only: kernels with a --cost and no code computed nothing\n");
@@ -86,9 +88,10 @@ static json_t *use_json(ts_array *array, ts_use use) {
                             (json_int_t)use.busy, "cycles_in", cycles);
   if (actor->kind == TS_ACTOR_CHANNEL) {
     const ts_channel *channel = (const ts_channel *)actor;
-    json_object_update_new(entry, json_pack("{so ss si sI sI}", "name", text_json(&array->arena, ts_channel_label(array, channel)),
-                                            "direction", ts_direction_name(channel->direction), "channel", channel->index,
-                                            "bytes", (json_int_t)(4 * ts_channel_words(channel)), "bds", (json_int_t)channel->bds));
+    json_object_update_new(
+        entry, json_pack("{so ss si sI sI}", "name", text_json(&array->arena, ts_channel_label(array, channel)),
+                         "direction", ts_direction_name(channel->direction), "channel", channel->index, "bytes",
+                         (json_int_t)(4 * ts_channel_words(channel)), "bds", (json_int_t)channel->bds));
   }
   return entry;
 }

@@ -19,9 +19,9 @@ static bool build_array(ts_simulation *simulation) {
   const ts_run_request *request = simulation->request;
   ts_opened_design *design = &simulation->design;
   size_t config;
-  ts_array_options options = {request->engine == TS_ENGINE_REFERENCE ? &ts_reference_engine : &ts_fast_engine, .kernels = &design->kernels,
-                              .threads = request->threads ? (int)request->threads : omp_get_max_threads(),
-                              .strict = request->strict};
+  ts_array_options options = {
+      request->engine == TS_ENGINE_REFERENCE ? &ts_reference_engine : &ts_fast_engine, .kernels = &design->kernels,
+      .threads = request->threads ? (int)request->threads : omp_get_max_threads(), .strict = request->strict};
   if (!choose_machine(simulation, &options.machine) ||
       !ts_choose_sequence(design, request->sequence, &simulation->sequence, &config, &simulation->diags))
     return false;
@@ -66,7 +66,8 @@ static bool check_loaded_kernels(ts_simulation *simulation) {
   const ts_txn *txn = &simulation->txn;
   ts_txn_op op;
   for (size_t at = 0, length;
-       at < txn->words.count && (length = ts_txn_decode(txn->words.items + at, txn->words.count - at, &op)); at += length)
+       at < txn->words.count && (length = ts_txn_decode(txn->words.items + at, txn->words.count - at, &op));
+       at += length)
     TS_EACH(config, &simulation->design.image.configs)
       if (op.opcode == TS_TXN_LOAD_PDI && config->id == op.value &&
           !ts_host_kernels_check(&simulation->design.kernels, config, &simulation->diags))

@@ -6,8 +6,8 @@
 #include "support/pages.h"
 
 typedef struct ts_array_file {
-  ts_pages pages;  // little-endian, in C order
-  ts_shape shape;  // of raw bytes, only `bytes` is known
+  ts_pages pages; // little-endian, in C order
+  ts_shape shape; // of raw bytes, only `bytes` is known
 } ts_array_file;
 
 // A file is .npy if it starts like one; one that is only named so is refused.

@@ -8,7 +8,8 @@ ts_pages ts_pages_map(size_t bytes, bool dense) {
   dense &= bytes >= HUGE_PAGE / 4;
   bytes = dense ? ts_align_up(bytes, HUGE_PAGE) : TS_MAX(bytes, 1);
   size_t slack = dense ? HUGE_PAGE : 0;
-  uint8_t *start = mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  uint8_t *start =
+      mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED)
     return (ts_pages){0};
   if (!dense)

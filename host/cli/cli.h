@@ -22,7 +22,8 @@ void ts_describe_options(unsigned command, ts_text *out);
 
 // For commands. Each prints and returns the exit status.
 int ts_print_diags(const ts_diags *diags);
-bool ts_print_output(const ts_command_line *line, const void *data, size_t bytes, ts_diags *diags); // to -o, or standard output
+bool ts_print_output(const ts_command_line *line, const void *data, size_t bytes,
+                     ts_diags *diags); // to -o, or standard output
 
 int ts_command_run(ts_command_line *line);
 int ts_command_compile(ts_command_line *line);

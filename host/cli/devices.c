@@ -4,7 +4,8 @@
 
 int ts_command_devices(ts_command_line *line) {
   (void)line;
-  printf("%-10s %-6s %7s %5s %12s  %-14s %s\n", "device", "arch", "columns", "cores", "memory tiles", "machine", "product");
+  printf("%-10s %-6s %7s %5s %12s  %-14s %s\n", "device", "arch", "columns", "cores", "memory tiles", "machine",
+         "product");
   for (size_t i = 0; i < ts_device_count(); i++) {
     const ts_device *device = ts_device_at(i);
     printf("%-10s %-6s %7d %5d %12d  %-14s %s\n", device->name, device->model->name, device->columns,

@@ -146,13 +146,16 @@ bool ts_parse_options(ts_command_line *line, unsigned command, int argc, char **
   optind = 0;
   for (int code; (code = getopt_long(argc, argv, shorts.items, longs, NULL)) != -1;) {
     const option_row *row = row_of(code == ':' ? optopt : code);
-    const char *wanted = !row ? NULL : code == ':' ? row->value : row->read(line, row, (char *)line + row->field, optarg);
+    const char *wanted = !row          ? NULL
+                         : code == ':' ? row->value
+                                       : row->read(line, row, (char *)line + row->field, optarg);
     if (wanted)
       return ts_error(diags, TS_NOWHERE, "%s takes %s%s", spelled(&line->arena, row), wanted,
                       code == ':' ? "" : ts_format(&line->arena, ", not '%s'", optarg));
     if (code == '?')
       return ts_error(diags, TS_NOWHERE, "`tilesim %s` has no option %s; see `tilesim %s --help`", argv[0],
-                      optopt && optopt < FIRST_ROW ? ts_format(&line->arena, "-%c", optopt) : argv[optind - 1], argv[0]);
+                      optopt && optopt < FIRST_ROW ? ts_format(&line->arena, "-%c", optopt) : argv[optind - 1],
+                      argv[0]);
     if (code == 1)
       TS_PUSH(&line->arena, &line->operands, optarg);
     line->help |= code == 'h';

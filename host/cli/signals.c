@@ -22,7 +22,8 @@ static void on_crash(int number) {
   }
   char text[1024];
   bool placed = site->loc && site->loc->source;
-  int length = placed ? snprintf(text, sizeof text / 2, "%.400s:%u:%u", site->loc->source->name, site->loc->line, site->loc->column)
+  int length = placed ? snprintf(text, sizeof text / 2, "%.400s:%u:%u", site->loc->source->name, site->loc->line,
+                                 site->loc->column)
                       : snprintf(text, sizeof text, "tilesim");
   length += snprintf(text + length, sizeof text - length,
                      ": error: the kernel '%.200s' crashed (%s) in its call %" PRIu64 " on core (%d, %d)\n",

@@ -45,7 +45,8 @@ ts_usage ts_measure_usage(ts_array *array) {
       uint64_t words = ts_channel_words(channel);
       usage.stream_bytes += channel->direction == TS_MM2S ? 4 * words : 0;
       usage.ddr_bytes[channel->direction] += actor->tile->kind == TS_TILE_SHIM ? 4 * words : 0;
-      TS_PUSH(&array->arena, &usage.parts, (ts_use){actor, TS_MIN(words >> array->tick_shift, actor->spent[TS_STREAMING])});
+      TS_PUSH(&array->arena, &usage.parts,
+              (ts_use){actor, TS_MIN(words >> array->tick_shift, actor->spent[TS_STREAMING])});
     }
   }
   if (usage.parts.count)

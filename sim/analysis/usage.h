@@ -14,8 +14,8 @@ typedef struct ts_use {
 typedef struct ts_usage {
   TS_VEC(ts_use) parts; // busiest first
   uint64_t bundles;
-  uint64_t ddr_bytes[2];  // by ts_direction: written and read
-  uint64_t stream_bytes;  // sent by all DMA channels
+  uint64_t ddr_bytes[2]; // by ts_direction: written and read
+  uint64_t stream_bytes; // sent by all DMA channels
   ts_time_basis basis;
   bool has_cores, timing_only; // some kernel had a cost and no code
 } ts_usage;

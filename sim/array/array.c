@@ -70,8 +70,14 @@ ts_array *ts_array_create(const ts_image *image, size_t config, const ts_array_o
   ts_array *array = TS_NEW(&arena, ts_array);
   const ts_config *first = &image->configs.items[config];
   const ts_device *device = widest_device(image, first->device);
-  *array = (ts_array){.engine = options->engine, .device = device, .timing = ts_timing_of(device->arch),
-                      .options = *options, .image = image, .config = first, .diags = diags, .arena = arena};
+  *array = (ts_array){.engine = options->engine,
+                      .device = device,
+                      .timing = ts_timing_of(device->arch),
+                      .options = *options,
+                      .image = image,
+                      .config = first,
+                      .diags = diags,
+                      .arena = arena};
   if (!options->machine)
     array->options.machine = ts_default_machine(device);
   array->tick_shift = __builtin_ctz(array->timing->words_per_cycle);

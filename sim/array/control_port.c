@@ -35,8 +35,9 @@ static void reply(ts_array *array, ts_control_port *port, uint32_t words) {
 
 static void malformed(ts_array *array, ts_control_port *port, const char *why) {
   const ts_actor *sender = ts_sender(&port->input);
-  ts_array_fault(array, "bad-control-packet", ts_actor_loc(array, sender), "%s gets a control packet from %s %s (0x%08x)",
-                 ts_actor_name(array, &port->actor), ts_actor_name(array, sender), why, port->command);
+  ts_array_fault(array, "bad-control-packet", ts_actor_loc(array, sender),
+                 "%s gets a control packet from %s %s (0x%08x)", ts_actor_name(array, &port->actor),
+                 ts_actor_name(array, sender), why, port->command);
 }
 
 static void obey(ts_array *array, ts_control_port *port) {
@@ -96,7 +97,7 @@ ts_control_port *ts_control_port_at(ts_array *array, ts_tile *tile) {
     ts_actor_init(array, &port->actor, TS_ACTOR_CONTROL_PORT, tile, 0, step);
     ts_mover_init(array, &port->input, &port->actor, true);
     ts_mover_init(array, &port->output, &port->actor, false);
-    port->pipe = ts_pipe_create(array);
+    port->pipe = ts_pipe_create(array, &port->actor);
   }
   return tile->control_port;
 }

@@ -39,8 +39,8 @@ static void load_pdi(ts_array *array, uint32_t id) {
       ts_array_configure(array, config);
       return;
     }
-  ts_array_fault(array, "no-such-pdi", ts_origin_loc(array->origin), "the sequence loads PDI %u, which the design lacks",
-                 id);
+  ts_array_fault(array, "no-such-pdi", ts_origin_loc(array->origin),
+                 "the sequence loads PDI %u, which the design lacks", id);
 }
 
 static void write_op(ts_array *array, const ts_txn_op *op) {
@@ -128,7 +128,8 @@ static void step(ts_array *array, ts_actor *actor) {
   }
   controller->next_word += decode(array, controller->txn, controller->next_word, &controller->op);
   ts_set_activity(array, actor, TS_BUSY, NULL);
-  ts_wake(array, actor, array->now + ts_cycles_of_ns(array->options.machine, op_ns(array->options.machine, &controller->op)));
+  ts_wake(array, actor,
+          array->now + ts_cycles_of_ns(array->options.machine, op_ns(array->options.machine, &controller->op)));
 }
 
 void ts_controller_init(ts_array *array) {

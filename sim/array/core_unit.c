@@ -119,8 +119,8 @@ ts_tile *ts_cascade_neighbour(ts_array *array, const ts_tile *tile, bool downstr
   ts_coord at = tile->at;
   int sign = downstream ? 1 : -1;
   if (ts_field_max(tile->registers, TS_CASCADE_TO_EAST)) {
-    bool sideways = ts_field_get(tile->registers, downstream ? TS_CASCADE_TO_EAST : TS_CASCADE_FROM_WEST,
-                                 tile->cascade_control);
+    bool sideways =
+        ts_field_get(tile->registers, downstream ? TS_CASCADE_TO_EAST : TS_CASCADE_FROM_WEST, tile->cascade_control);
     at = sideways ? (ts_coord){at.column + sign, at.row} : (ts_coord){at.column, at.row - sign};
   } else {
     at.column += at.row % 2 ? sign : -sign;
@@ -279,10 +279,14 @@ ts_core_unit *ts_core_unit_at(ts_array *array, ts_tile *tile) {
   ts_actor_init(array, &unit->actor, TS_ACTOR_CORE, tile, 0, step);
   unit->waiter = (ts_lock_waiter){.actor = &unit->actor, .granted = granted};
   unit->halt_at = TS_NEVER;
-  unit->core = (ts_core){array->device, tile->at.column, tile->at.row, array->engine->reference,
+  unit->core = (ts_core){array->device,
+                         tile->at.column,
+                         tile->at.row,
+                         array->engine->reference,
                          .window_base = tile->model->window_base,
                          .window_shift = __builtin_ctz(tile->model->memory_bytes),
-                         .program_bytes = tile->model->program_bytes, .host_kernels = array->options.kernels};
+                         .program_bytes = tile->model->program_bytes,
+                         .host_kernels = array->options.kernels};
   for (int window = 0; window < TS_CORE_WINDOWS; window++) {
     ts_coord owner;
     if (ts_window_tile(array->device, tile->at, window, &owner))
@@ -296,7 +300,7 @@ ts_core_unit *ts_core_unit_with_ports(ts_array *array, ts_tile *tile) {
   for (int port = 0; port < TS_CORE_PORTS && !unit->pipes[port]; port++) {
     ts_mover_init(array, &unit->inputs[port], &unit->actor, true);
     ts_mover_init(array, &unit->outputs[port], &unit->actor, false);
-    unit->pipes[port] = ts_pipe_create(array);
+    unit->pipes[port] = ts_pipe_create(array, &unit->actor);
   }
   return unit;
 }

@@ -46,9 +46,10 @@ static ts_lock *find_lock(ts_array *array, ts_channel *channel, uint32_t id) {
   if (channel->index < tile->model->neighbour_channels &&
       ts_window_tile(array->device, tile->at, (int)(id / TS_MAX_LOCKS), &owner))
     return &ts_tile_at(array, owner)->locks[id % TS_MAX_LOCKS];
-  ts_array_fault(array, "lock-out-of-range", ts_actor_loc(array, &channel->actor),
-                 "BD %d of %s uses lock id %u, which that channel cannot reach; the tile's own locks have ids 64 to 127",
-                 channel->transfer.bd, ts_actor_name(array, &channel->actor), id);
+  ts_array_fault(
+      array, "lock-out-of-range", ts_actor_loc(array, &channel->actor),
+      "BD %d of %s uses lock id %u, which that channel cannot reach; the tile's own locks have ids 64 to 127",
+      channel->transfer.bd, ts_actor_name(array, &channel->actor), id);
   return NULL;
 }
 
@@ -116,11 +117,11 @@ bool ts_channel_read_bd(ts_array *array, ts_channel *channel, int id) {
   transfer->bd = id;
   transfer->origin = NULL;
   if (TS_UNLIKELY(!reachable || !ts_descriptor_decoded(array, tile, id)->bd.valid))
-    return ts_array_fault(array, "invalid-bd", ts_actor_loc(array, &channel->actor), "%s is sent to BD %d, %s",
-                          ts_actor_name(array, &channel->actor), id,
-                          reachable ? "which is not valid: nothing has set it up"
-                                    : ts_format(&array->arena, "but it can use only BDs %d to %d", own.first,
-                                                own.first + own.count - 1));
+    return ts_array_fault(
+        array, "invalid-bd", ts_actor_loc(array, &channel->actor), "%s is sent to BD %d, %s",
+        ts_actor_name(array, &channel->actor), id,
+        reachable ? "which is not valid: nothing has set it up"
+                  : ts_format(&array->arena, "but it can use only BDs %d to %d", own.first, own.first + own.count - 1));
   ts_descriptor *descriptor = tile->bds[id];
   const ts_bd *bd = &descriptor->bd;
   transfer->origin = descriptor->origin;
@@ -171,7 +172,7 @@ void ts_channel_stray(ts_array *array, ts_channel *channel) {
                    who, does, end - buffer->bytes, buffer->name, end, buffer->bytes);
   } else {
     ts_array_fault(array, "host-out-of-range", loc,
-                   "%s %s address 0x%" PRIx64 ", which is in no host buffer: nothing patched BD %d with an argument", who,
-                   does, transfer->address, transfer->bd);
+                   "%s %s address 0x%" PRIx64 ", which is in no host buffer: nothing patched BD %d with an argument",
+                   who, does, transfer->address, transfer->bd);
   }
 }

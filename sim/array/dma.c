@@ -249,6 +249,6 @@ ts_channel *ts_channel_at(ts_array *array, ts_tile *tile, ts_direction direction
   channel->waiter = (ts_lock_waiter){.actor = &channel->actor, .granted = granted};
   ts_mover_init(array, &channel->mover, &channel->actor, direction == TS_S2MM);
   if (direction == TS_MM2S)
-    channel->pipe = ts_pipe_create(array);
+    channel->pipe = ts_pipe_create(array, &channel->actor);
   return channel;
 }

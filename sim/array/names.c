@@ -40,7 +40,8 @@ const char *ts_actor_name(ts_array *array, const ts_actor *actor) {
   case TS_ACTOR_CHANNEL: {
     const ts_channel *channel = (const ts_channel *)actor;
     const char *label = ts_channel_label(array, channel);
-    const char *place = ts_format(&array->arena, "%s %d of %s", ts_direction_name(channel->direction), channel->index, tile);
+    const char *place =
+        ts_format(&array->arena, "%s %d of %s", ts_direction_name(channel->direction), channel->index, tile);
     return label ? ts_format(&array->arena, "@%s (%s)", label, place) : place;
   }
   case TS_ACTOR_CORE: return ts_format(&array->arena, "core (%d, %d)", actor->tile->at.column, actor->tile->at.row);

@@ -10,14 +10,14 @@ static ts_tile *locate(ts_array *array, uint32_t address, ts_register *found) {
   uint32_t offset = ts_address_offset(array->device, address);
   if (!tile) {
     ts_array_fault(array, "bad-register", ts_origin_loc(array->origin),
-                   "address 0x%x is in tile (%d, %d), and %s has only %d columns and %d rows", address, at.column, at.row,
-                   array->device->name, array->device->columns, array->device->rows);
+                   "address 0x%x is in tile (%d, %d), and %s has only %d columns and %d rows", address, at.column,
+                   at.row, array->device->name, array->device->columns, array->device->rows);
     return NULL;
   }
   *found = ts_register_at(tile->registers, offset);
   if (found->kind == TS_REG_UNKNOWN || found->kind == TS_REG_CORE_REGISTER) {
-    ts_array_unmodelled(array, ts_origin_loc(array->origin), "the %s at offset 0x%x of %s (%d, %d)", found->name, offset,
-                        ts_tile_kind_name(tile->kind), at.column, at.row);
+    ts_array_unmodelled(array, ts_origin_loc(array->origin), "the %s at offset 0x%x of %s (%d, %d)", found->name,
+                        offset, ts_tile_kind_name(tile->kind), at.column, at.row);
     return NULL;
   }
   return tile;
@@ -93,7 +93,9 @@ static void write_effects(ts_array *array, ts_tile *tile, ts_register at, uint32
                     (ts_task){ts_field_get(map, TS_QUEUE_BD, value), ts_field_get(map, TS_QUEUE_REPEAT, value),
                               ts_field_get(map, TS_QUEUE_TOKEN, value), array->origin});
     break;
-  case TS_REG_LOCK_VALUE: ts_lock_set(array, &tile->locks[at.index], (int)ts_field_get(map, TS_LOCK_VALUE, value)); break;
+  case TS_REG_LOCK_VALUE:
+    ts_lock_set(array, &tile->locks[at.index], (int)ts_field_get(map, TS_LOCK_VALUE, value));
+    break;
   case TS_REG_LOCK_REQUEST: request_lock(array, tile, at); break;
   case TS_REG_MASTER_PORT:
   case TS_REG_SLAVE_PORT:

@@ -8,7 +8,8 @@ typedef struct path {
   uint32_t cycles, beats;
 } path;
 
-#define THROUGH(trail, stage) ((trail).cycles += (trail).array->timing->stage.cycles, (trail).beats += (trail).array->timing->stage.beats)
+#define THROUGH(trail, stage)                                                                                          \
+  ((trail).cycles += (trail).array->timing->stage.cycles, (trail).beats += (trail).array->timing->stage.beats)
 
 static void end_at(path trail, ts_mover *reader, uint32_t more_words) {
   uint32_t shift = trail.array->tick_shift;
@@ -78,7 +79,8 @@ static void enter(path trail, ts_tile *tile, int slave) {
     return;
   }
   bool connected = false;
-  for (int master = 0; is_on(tile, ports->slaves[slave], false) && master < tile->model->port_count[TS_MASTER]; master++)
+  for (int master = 0; is_on(tile, ports->slaves[slave], false) && master < tile->model->port_count[TS_MASTER];
+       master++)
     if (is_on(tile, ports->masters[master], false) &&
         (int)ts_field_get(tile->registers, TS_MASTER_SLAVE, ports->masters[master]) == slave) {
       leave(trail, tile, master);
@@ -103,14 +105,17 @@ static ts_pipe *source_at(ts_array *array, ts_tile *tile, int slave) {
 static void trace_tile(ts_array *array, ts_tile *tile) {
   ts_switch *ports = tile->stream_switch;
   for (int slave = 0; slave < tile->model->port_count[TS_SLAVE]; slave++) {
-    ts_pipe *pipe = ts_field_get(tile->registers, TS_PORT_ENABLE, ports->slaves[slave]) ? source_at(array, tile, slave) : NULL;
+    ts_pipe *pipe =
+        ts_field_get(tile->registers, TS_PORT_ENABLE, ports->slaves[slave]) ? source_at(array, tile, slave) : NULL;
     if (pipe)
       enter((path){array, pipe}, tile, slave);
   }
   for (int master = 0; master < tile->model->port_count[TS_MASTER]; master++)
     if (is_on(tile, ports->masters[master], true)) {
       if (!ports->pipes[master])
-        ports->pipes[master] = ts_pipe_create(array);
+        ports->pipes[master] = ts_pipe_create(array, NULL);
+      ports->pipes[master]->tile = tile;
+      ports->pipes[master]->master = master;
       leave((path){array, ports->pipes[master]}, tile, master);
     }
 }

@@ -24,8 +24,9 @@ static void resize(ts_array *array, ts_pipe *pipe, uint64_t size) {
   }
 }
 
-ts_pipe *ts_pipe_create(ts_array *array) {
+ts_pipe *ts_pipe_create(ts_array *array, ts_actor *source) {
   ts_pipe *pipe = TS_NEW(&array->arena, ts_pipe);
+  pipe->source = source;
   resize(array, pipe, SMALLEST_RING);
   return pipe;
 }

@@ -31,6 +31,9 @@ typedef struct ts_pipe {
   uint32_t *words; // a ring of the last `mask + 1` words, no fewer than any reader's capacity
   uint64_t *ends;  // a ring of the counts at which a word carries TLAST; the newest may lie ahead
   uint64_t mask, put, end_count;
+  ts_actor *source; // whose output it is; NULL behind a master port in packet mode
+  ts_tile *tile;    // of that port
+  int master;
   struct ts_mover *writer; // the current or last one
   TS_VEC(struct ts_mover *) readers;
 
@@ -61,7 +64,7 @@ typedef struct ts_mover {
   uint64_t wanted; // the job's length before TLAST cut it
   uint64_t moved;
   uint64_t ready_tick; // the earliest for the job's first word
-  uint64_t done_at;   // the cycle in which the job wakes its actor, once that is known
+  uint64_t done_at;    // the cycle in which the job wakes its actor, once that is known
 
   uint64_t last_tick; // reference engine: of the last word taken
   ts_schedule plan;   // fast engine: of the words taken
@@ -71,7 +74,7 @@ typedef struct ts_mover {
 } ts_mover;
 
 void ts_mover_init(ts_array *array, ts_mover *mover, ts_actor *actor, bool reads);
-ts_pipe *ts_pipe_create(ts_array *array);
+ts_pipe *ts_pipe_create(ts_array *array, ts_actor *source);
 // Makes `reader` one of the pipe's readers. A reader that is new to it sees only words put from now on.
 void ts_pipe_attach(ts_array *array, ts_pipe *pipe, ts_mover *reader, uint32_t latency, uint32_t capacity);
 

@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 // dlsym also finds what a library merely depends on, such as libm's `gamma`, so its own symbols are listed here.
-static void read_symbols(ts_host_kernels *kernels, ts_host_library *library, Elf *elf, Elf_Scn *section, size_t strings) {
+static void read_symbols(ts_host_kernels *kernels, ts_host_library *library, Elf *elf, Elf_Scn *section,
+                         size_t strings) {
   Elf_Data *data = elf_getdata(section, NULL);
   GElf_Sym symbol;
   for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {

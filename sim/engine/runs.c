@@ -55,7 +55,9 @@ static inline void append(ts_array *array, ts_schedule *schedule, const ts_pipe 
   schedule->end += words.count;
 }
 
-static inline uint64_t unplanned(const ts_mover *mover) { return mover->active ? mover->job.length - mover->planned : 0; }
+static inline uint64_t unplanned(const ts_mover *mover) {
+  return mover->active ? mover->job.length - mover->planned : 0;
+}
 
 // Limits `words` by the room in a mover's outputs, for its words from `ahead` past the planned ones.
 static void limit_by_room(ts_mover *mover, uint64_t ahead, span *words) {
