@@ -96,6 +96,7 @@ typedef struct {
 
 ts_bd_view ts_view_bd(const ts_op *bd);
 bool ts_constant_dims(const ts_op *op, ts_dims *dims); // its `sizes` and `strides`; false if one is a run-time value
+void ts_set_dims(ts_op *op, const ts_dims *dims);
 ts_op *ts_build_bd(const ts_builder *builder, ts_value *buffer, int64_t offset, int64_t length, const ts_dims *dims);
 ts_op *ts_build_use_lock(const ts_builder *builder, ts_value *lock, ts_lock_action action, int64_t value);
 

@@ -2,8 +2,7 @@
 // ts_bundle, ts_direction and ts_tile_kind of models/device.h.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "support/text.h"
 
 typedef enum { TS_ACTION_ACQUIRE, TS_ACTION_RELEASE, TS_ACTION_ACQUIRE_GE } ts_lock_action;
 typedef enum { TS_NON_BLOCKING, TS_BLOCKING } ts_blocking;
@@ -72,10 +71,11 @@ typedef enum {
 typedef struct {
   const char *name;   // as a signature spells the kind
   const char *what;   // for messages
-  const char *words;  // separated by spaces, in order of value from 0; `_` holds the place of an unused value
+  const char *words;  // in order of value from 0; `_` is an unused value, and `|` adds an older spelling
   const char *record; // inside a dictionary it is written #record<word>; NULL for a number
 } ts_enum;
 
 const ts_enum *ts_enum_named(const char *name, size_t length);
 int ts_enum_value(const ts_enum *enumeration, const char *word, size_t length);   // -1 if it has no such word
 const char *ts_enum_word(const ts_enum *enumeration, int64_t value, int *length); // NULL if it has no such value
+const char *ts_enum_choices(ts_arena *arena, const ts_enum *enumeration);         // "a role (fills, drains)"

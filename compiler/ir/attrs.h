@@ -13,7 +13,7 @@ typedef enum {
   TS_ATTR_TYPE,   // `type`
   TS_ATTR_ARRAY,  // `items`. With a `type` it is array<type: ...>; with a `text` it is #aie<text[...]>
   TS_ATTR_DICT,   // `items` and their `names`
-  TS_ATTR_RECORD, // #`text`<`items`>, where the text and any of the `names` may be NULL
+  TS_ATTR_RECORD, // #`text`<`items`>, with their `names`; the text may be NULL
   TS_ATTR_DENSE,  // `data`, of tensor or vector `type`: `count` little-endian elements, where 1 stands for all
   TS_ATTR_MAP,    // `map`
   TS_ATTR_SET,    // `map`, each result being a constraint
@@ -30,6 +30,11 @@ typedef enum {
   TS_AFFINE_FLOORDIV,
   TS_AFFINE_CEILDIV,
 } ts_affine_kind;
+
+static inline const char *ts_affine_operator(ts_affine_kind kind) {
+  static const char *const operators[] = {"+", "*", "mod", "floordiv", "ceildiv"};
+  return operators[kind - TS_AFFINE_ADD];
+}
 
 typedef struct ts_affine {
   ts_affine_kind kind;
@@ -79,14 +84,15 @@ static inline const ts_attr *ts_item(const ts_attr *array, int index) {
   return index < ts_count(array) ? array->items[index] : NULL;
 }
 static inline int64_t ts_int_item(const ts_attr *array, int index) { return array->items[index]->integer; }
-const ts_attr *ts_field(const ts_attr *record, const char *name);
-int64_t ts_int_field(const ts_attr *record, const char *name, int64_t absent);
+const ts_attr *ts_record_field(const ts_attr *record, const char *name);
+int64_t ts_record_int(const ts_attr *record, const char *name, int64_t absent);
 
 bool ts_attr_equal(const ts_attr *a, const ts_attr *b);
 
 // Writes all ts_type_bytes(dense->type) bytes of a dense constant.
 void ts_dense_copy(const ts_attr *dense, void *to);
 // The bits of a scalar constant as memory holds them, and the reverse for floats.
+int64_t ts_wrap_int(const ts_type *type, int64_t value); // as an attribute of that type holds it
 uint64_t ts_attr_bits(const ts_attr *scalar);
 uint64_t ts_float_bits(const ts_type *type, double value); // rounds to nearest, ties to even
 double ts_float_from_bits(const ts_type *type, uint64_t bits);

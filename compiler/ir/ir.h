@@ -49,9 +49,11 @@ typedef struct {
 struct ts_region {
   ts_op *op;
   ts_block *first, *last;
+  int index;
 };
 
 struct ts_block {
+  ts_ir *ir;
   ts_region *region;
   ts_block *prev, *next;
   ts_op *first, *last;
@@ -170,9 +172,7 @@ typedef struct {
 
 static inline ts_builder ts_before(ts_op *op) { return (ts_builder){op->ir, op->block, op, op->loc}; }
 static inline ts_builder ts_after(ts_op *op) { return (ts_builder){op->ir, op->block, op->next, op->loc}; }
-static inline ts_builder ts_at_end(ts_block *block, ts_loc loc) {
-  return (ts_builder){block->region->op->ir, block, NULL, loc};
-}
+static inline ts_builder ts_at_end(ts_block *block, ts_loc loc) { return (ts_builder){block->ir, block, NULL, loc}; }
 
 // TS_BUILD(&builder, TS_OP_ARITH_ADDI, NULL, lhs, rhs) makes an op from its required operands, in order; any more go
 // to its first `*` operand. With a NULL result type, the op gets the result that its signature implies, if any.

@@ -76,3 +76,9 @@ int64_t ts_element_count(const ts_type *type); // 1 for a scalar; -1 unless the 
 int64_t ts_type_bytes(const ts_type *type);    // in memory, where i1 takes a byte; -1 unless the shape is static
 // Fills `rank` strides of a ranked memref, whatever its layout. Some may be TS_DYNAMIC.
 void ts_memref_strides(const ts_type *memref, int64_t *strides);
+
+// Sizes come from the design, so arithmetic on them stops at a bound that a few more sums cannot overflow.
+#define TS_HUGE (INT64_C(1) << 60)
+static inline int64_t ts_saturate(__int128 value) { return (int64_t)TS_MAX(-TS_HUGE, TS_MIN(value, TS_HUGE)); }
+static inline int64_t ts_saturating_mul(int64_t a, int64_t b) { return ts_saturate((__int128)a * b); }
+static inline int64_t ts_saturating_add(int64_t a, int64_t b) { return ts_saturate((__int128)a + b); }
