@@ -26,7 +26,6 @@ typedef struct ts_compile_options {
 typedef struct ts_design {
   struct ts_op *module; // as the last pass that ran left it
   ts_image image;       // filled once every pass has run
-  void *state;          // what the compiler keeps for ts_sequence_build
 } ts_design;
 
 // The result lives in `arena`; NULL on error.

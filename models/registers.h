@@ -139,7 +139,7 @@ typedef union {
 // A field that a tile lacks has width 0: it reads as 0 and holds nothing else.
 typedef struct {
   uint8_t word, lsb, width;
-} ts_field;
+} ts_bit_field;
 
 typedef enum {
   TS_REG_UNKNOWN,
@@ -178,7 +178,7 @@ typedef struct {
 enum { TS_MAX_BD_WORDS = 9 };
 
 typedef struct {
-  ts_field fields[TS_FIELD_COUNT];
+  ts_bit_field fields[TS_FIELD_COUNT];
   int bd_words;
   uint32_t length_bias; // a BD moves length + length_bias words
   const ts_register_block *blocks;

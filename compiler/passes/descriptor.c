@@ -57,14 +57,15 @@ static bool set_words(const encoder *e, int field, int64_t elements, int64_t bia
 }
 
 static bool encode_address(const encoder *e) {
-  int64_t offset = 0;
-  if (!to_words(e, e->request->offset, "the offset", &offset))
-    return false;
-  if (offset < 0)
-    return refuse(e, "the offset is negative");
-  if (e->request->address % 4 != 0)
-    return refuse(e, "the buffer starts at byte %" PRIu64 ", but a DMA needs a multiple of 4", e->request->address);
-  int64_t word = (int64_t)(e->request->address / 4) + offset;
+  const ts_bd_request *r = e->request;
+  int64_t bits;
+  if (r->offset < 0 || __builtin_mul_overflow(r->offset, r->element_bits, &bits))
+    return refuse(e, "the offset, %" PRId64 ", is outside the buffer", r->offset);
+  uint64_t address = r->address + (uint64_t)bits / 8;
+  if (bits % 8 != 0 || address % 4 != 0)
+    return refuse(e, "the transfer starts at byte %" PRIu64 " of the buffer%s, but a DMA needs a multiple of 4",
+                  address - r->address, r->address % 4 ? ", which is itself not aligned" : "");
+  int64_t word = (int64_t)(address / 4);
   if (e->map->fields[TS_BD_ADDRESS_HIGH].width == 0)
     return set(e, TS_BD_ADDRESS_LOW, word, 0, "the address", " words");
   e->bd->address_low = (uint32_t)word & ts_field_max(e->map, TS_BD_ADDRESS_LOW);
