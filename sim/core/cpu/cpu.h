@@ -1,0 +1,197 @@
+// A core that runs machine code. The pipeline is exposed: each operand is read and written in its own cycle.
+//
+//   bundle ──lower.c──► steps: latch an operand, run an operation, commit a result, each at its own time
+//     ├─ stepper.c   runs the steps that are due, one cycle at a time
+//     └─ blocks.c    records those of many cycles once; order.c then moves them until few copies are left
+//
+// Both run the same operations (operations/), and leave the same state between any two cycles.
+// Not modelled: floating-point exception flags, compressed and sparse operands, and clashes over register ports.
+#pragma once
+
+#include "models/isa/isa.h"
+#include "sim/core/core.h"
+#include "support/map.h"
+
+typedef struct ts_cpu ts_cpu;
+
+enum {
+  TS_MOST_UOP_OPERANDS = 12,
+  TS_MOST_STEPS = 24,   // of an instruction
+  TS_MOST_FLIGHTS = 64, // the sum over the slots of the longest instruction's cycles
+  TS_FRAME_BYTES = 768,
+  TS_CONSTANTS = 8192,
+  TS_SCRATCH_BYTES = 96 << 10,
+  TS_MEMORY_PORTS = 3,
+  TS_LONGEST_BLOCK = 192, // cycles
+  TS_UNLOGGED = TS_MEMORY_PORTS * TS_LONGEST_BLOCK,
+};
+
+// An operation with its operands found. Each runs the one after it, until a uop that stops.
+typedef struct ts_uop ts_uop;
+typedef void ts_handler(ts_cpu *cpu, const ts_uop *uop);
+struct ts_uop {
+  ts_handler *run;
+  uint32_t mask;                             // of the bits that a scalar result keeps
+  uint16_t log;                              // the entry of `banks` that a memory access fills
+  uint16_t bytes, source_bytes, third_bytes; // of the first three operands
+  uint16_t at[TS_MOST_UOP_OPERANDS];         // in words from the start of ts_cpu
+  uint16_t address, cycle;                   // of its bundle, and within its block
+};
+
+// The order of events within a cycle.
+typedef enum ts_phase {
+  TS_PHASE_READ,
+  TS_PHASE_BYPASS_WRITE,
+  TS_PHASE_BYPASS_READ,
+  TS_PHASE_LOAD,
+  TS_PHASE_STORE,
+  TS_PHASE_WRITE,
+  TS_PHASE_REQUEST,
+  TS_PHASES
+} ts_phase;
+
+// A register, a constant, or a piece of the instruction's own frame.
+typedef struct ts_place {
+  uint16_t at, bytes;
+  uint8_t role;
+  bool in_frame;
+} ts_place;
+
+typedef enum ts_step_kind { TS_STEP_LATCH, TS_STEP_OPERATE, TS_STEP_COMMIT } ts_step_kind;
+
+// A latch or a commit copies its second place to its first.
+typedef struct ts_step {
+  uint8_t kind, cycle, phase, operation, count;
+  uint32_t mask;
+  ts_place places[TS_MOST_UOP_OPERANDS];
+} ts_step;
+
+typedef struct ts_lowered {
+  const ts_step *steps; // in order of time
+  uint16_t step_count, frame_bytes, address;
+  bool touches_loop;    // reads or writes ls, le or lc
+  bool overlaps_itself; // writes a register that it uses again, so its steps must stay as they are
+} ts_lowered;
+
+typedef struct ts_cpu_bundle {
+  uint32_t bytes, first, count; // in `ts_cpu.lowered`; no-ops are left out
+  const char *refusal;          // why it cannot run
+  bool is_instruction;
+} ts_cpu_bundle;
+
+// An instruction that has been issued and has steps left.
+typedef struct ts_flight {
+  uint16_t lowered;
+  uint8_t age, next_step; // cycles and steps done
+  uint16_t frame;
+} ts_flight;
+
+typedef struct ts_pipeline {
+  uint32_t pc, count;
+  ts_flight flights[TS_MOST_FLIGHTS]; // oldest first
+} ts_pipeline;
+
+typedef struct ts_due_step {
+  const ts_step *step;
+  uint32_t flight;
+} ts_due_step;
+
+typedef enum ts_trap_kind { TS_NO_TRAP, TS_TRAP_LOAD, TS_TRAP_STORE, TS_TRAP_SHAPE, TS_TRAP_SHUFFLE } ts_trap_kind;
+
+typedef struct ts_trap {
+  ts_trap_kind kind;
+  uint32_t value;
+  uint16_t address, cycle;
+} ts_trap;
+
+typedef enum ts_simd { TS_SIMD_NONE, TS_SIMD_AVX2, TS_SIMD_AVX512 } ts_simd;
+
+enum { TS_FRAMES = 2 * TS_MOST_FLIGHTS, TS_PAGE_SHIFT = 16, TS_SHUFFLE_MODES = 64, TS_MAC_PLANS = 512 };
+
+struct ts_cpu {
+  // What a uop can name. Registers, frames and `pipeline` are the core's state; the rest can be worked out again.
+  ts_register_file registers;
+  _Alignas(64) uint32_t constants[TS_CONSTANTS]; // a hash set; entry 0 is zero
+  uint8_t frames[TS_FRAMES][TS_FRAME_BYTES];
+  uint8_t scratch[TS_SCRATCH_BYTES];
+
+  uint8_t *pages[16];              // of data memory, by the top four bits of an address
+  uint32_t banks[TS_UNLOGGED + 1]; // by port, then by cycle: the banks that an access took
+  uint32_t bank_shift;
+  ts_trap trap;
+  _Alignas(64) uint8_t shuffles[TS_SHUFFLE_MODES][64];
+  uint64_t shuffles_known;
+  const struct ts_mac_plan *plans[TS_MAC_PLANS]; // by shape and signs
+  _Alignas(64) uint8_t zeros[256];
+  uint8_t discarded[64];
+
+  ts_pipeline pipeline;
+  bool at_boundary; // a block may start here
+  bool in_call;
+
+  ts_core *core;
+  const ts_isa *isa;
+  const struct ts_operations *simd;
+  ts_handler *handlers[TS_OP_COUNT];
+  uint32_t program_version, constant_count;
+  const ts_cpu_bundle **bundles; // by half the address
+  TS_VEC(ts_lowered) lowered;
+  ts_map entries; // of blocks
+  size_t block_bytes;
+};
+
+#define TS_CPU_WORD(member) ((uint16_t)(offsetof(ts_cpu, member) / 4))
+_Static_assert(offsetof(ts_cpu, pages) <= (size_t)4 << 16, "a uop counts words in 16 bits");
+
+static inline void *ts_cpu_word(ts_cpu *cpu, uint32_t at) { return (uint32_t *)cpu + at; }
+static inline uint16_t ts_frame_word(uint32_t frame) { return TS_CPU_WORD(frames) + frame * (TS_FRAME_BYTES / 4); }
+static inline const ts_lowered *ts_flight_instruction(const ts_cpu *cpu, const ts_flight *flight) {
+  return &cpu->lowered.items[flight->lowered];
+}
+
+// cpu.c
+ts_simd ts_host_simd(void);                      // the widest that this host has
+bool ts_cpu_create(ts_core *core, ts_simd simd); // ts_cpu_run and ts_cpu_call do this on first use
+void ts_cpu_trap(ts_cpu *cpu, const ts_uop *uop, ts_trap_kind kind, uint32_t value);
+bool ts_cpu_report_trap(ts_cpu *cpu);
+// Stops the core with "`problem` at ADDRESS: DISASSEMBLY". Returns false.
+bool ts_cpu_fail(ts_cpu *cpu, ts_status status, const char *kind, uint32_t address, const char *problem);
+
+// lower.c: NULL outside program memory.
+const ts_cpu_bundle *ts_cpu_fetch(ts_cpu *cpu, uint32_t address);
+
+// stepper.c
+void ts_pipeline_issue(ts_pipeline *pipeline, const ts_cpu_bundle *bundle);
+// Ages the flights by a cycle, and lists that cycle's steps in order, requests apart.
+uint32_t ts_pipeline_advance(const ts_cpu *cpu, ts_pipeline *pipeline, ts_due_step *due);
+void ts_pipeline_retire(const ts_cpu *cpu, ts_pipeline *pipeline);
+ts_flight *ts_pipeline_request(const ts_cpu *cpu, ts_pipeline *pipeline); // the first whose request is due, or NULL
+ts_uop ts_step_uop(const ts_cpu *cpu, const ts_step *step, uint16_t frame_word);
+void ts_stop_uop(ts_cpu *cpu, const ts_uop *uop);
+bool ts_cpu_step(ts_cpu *cpu, const ts_cpu_bundle *bundle); // one cycle; NULL issues nothing
+
+// Where the core goes after the bundle at `address`, which `next` follows in memory.
+static inline uint32_t ts_cpu_follow(ts_register_file *registers, uint32_t address, uint32_t next) {
+  if (address == registers->le && registers->lc && --registers->lc)
+    next = registers->ls;
+  if (registers->jump != TS_NO_JUMP)
+    next = registers->jump;
+  registers->jump = TS_NO_JUMP;
+  return next;
+}
+
+// A bank serves one access in a cycle, and the whole core waits for the others.
+static inline uint32_t ts_bank_stalls(uint32_t a, uint32_t b, uint32_t c) {
+  return (((a & b) | (a & c) | (b & c)) != 0) + ((a & b & c) != 0);
+}
+
+// requests.c: false means that the core must wait for the array.
+bool ts_cpu_serve_requests(ts_cpu *cpu);
+
+// blocks.c: runs whole blocks that end by `limit`, and returns false after a fault.
+bool ts_cpu_run_blocks(ts_cpu *cpu, uint64_t limit);
+
+// calls.c
+bool ts_cpu_pass_arguments(ts_cpu *cpu, const ts_kernel *kernel, const uint64_t *arguments);
+uint64_t ts_cpu_result(const ts_cpu *cpu, const ts_kernel *kernel);
+bool ts_cpu_run_routine(ts_cpu *cpu); // the one at the program counter

@@ -1,0 +1,96 @@
+// The vector operations for hosts with AVX2. plain.c and simd_multiplier.h say what the primitives do.
+#include "sim/core/cpu/operations/multiplier.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+enum { WIDTH = 8 };
+typedef int32_t ints __attribute__((vector_size(32)));
+typedef uint64_t longs __attribute__((vector_size(32)));
+typedef float floats __attribute__((vector_size(32)));
+
+INLINE __m256i load(const void *at) { return _mm256_loadu_si256(at); }
+
+INLINE uint64_t flags_to_bits(const void *flags, int lane_bits) {
+  uint64_t bytes = (uint32_t)_mm256_movemask_epi8(load(flags)) |
+                   (uint64_t)(uint32_t)_mm256_movemask_epi8(load((const uint8_t *)flags + 32)) << 32;
+  return lane_bits == 8 ? bytes : _pext_u64(bytes, lane_bits == 16 ? 0x5555555555555555 : 0x1111111111111111);
+}
+
+INLINE void bits_to_flags(uint64_t bits, void *flags, int lane_bits) {
+  if (lane_bits > 8)
+    bits = lane_bits == 16 ? _pdep_u64(bits, 0x5555555555555555) * 3 : _pdep_u64(bits, 0x1111111111111111) * 15;
+  __m256i byte = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
+  __m256i bit = _mm256_set1_epi64x((int64_t)0x8040201008040201);
+  for (int half = 0; half < 2; half++) {
+    __m256i spread = _mm256_shuffle_epi8(_mm256_set1_epi32((int32_t)(bits >> 32 * half)), byte);
+    _mm256_storeu_si256((__m256i *)flags + half, _mm256_cmpeq_epi8(spread & bit, bit));
+  }
+}
+
+INLINE void route_bytes(uint8_t *out, const uint8_t *low, const uint8_t *high, const uint8_t *source) {
+  __m256i routed[2] = {0};
+  for (int piece = 0; piece < 8; piece++) {
+    const uint8_t *bytes = (piece < 4 ? low : high) + piece % 4 * 16;
+    __m256i both = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)bytes));
+    for (int half = 0; half < 2; half++) { // a source outside this piece ends up with its top bit set
+      __m256i within = load(source + 32 * half) ^ _mm256_set1_epi8((char)(16 * piece));
+      routed[half] |= _mm256_shuffle_epi8(both, _mm256_adds_epu8(within, _mm256_set1_epi8(0x70)));
+    }
+  }
+  memcpy(out, routed, sizeof routed);
+}
+
+INLINE ints widen(const void *at, int bits, bool is_signed) {
+  if (bits == 8)
+    return (ints)(is_signed ? _mm256_cvtepi8_epi32(_mm_loadl_epi64(at)) : _mm256_cvtepu8_epi32(_mm_loadl_epi64(at)));
+  if (bits == 16)
+    return (ints)(is_signed ? _mm256_cvtepi16_epi32(_mm_loadu_si128(at)) : _mm256_cvtepu16_epi32(_mm_loadu_si128(at)));
+  return (ints)load(at);
+}
+
+INLINE ints pick(const ints *window, ints lanes) {
+  return (ints)_mm256_blendv_ps(_mm256_permutevar8x32_ps((__m256)window[0], (__m256i)lanes),
+                                _mm256_permutevar8x32_ps((__m256)window[1], (__m256i)lanes), (__m256)lanes);
+}
+
+INLINE ints maximum(ints a, ints b) { return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+INLINE ints minimum(ints a, ints b) { return (ints)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+INLINE bool any_set(ints a) { return !_mm256_testz_si256((__m256i)a, (__m256i)a); }
+INLINE ints round_to_ints(floats a) { return (ints)_mm256_cvtps_epi32((__m256)a); }
+INLINE longs multiply_wide(ints a, ints b) { return (longs)_mm256_mul_epi32((__m256i)a, (__m256i)b); }
+
+#include "sim/core/cpu/operations/simd_multiplier.h"
+#include "sim/core/cpu/operations/vector.h"
+
+// Bytes times bytes with eight columns: two rows of b are interleaved, and meet a pair from a row of a.
+static void byte_matrix_mac(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,
+                            const void *second) {
+  (void)second;
+  __m256i a_keep = _mm256_set1_epi16(plan->a_signed ? -1 : 0xff),
+          b_keep = _mm256_set1_epi16(plan->b_signed ? -1 : 0xff);
+  __m128i interleave = _mm_setr_epi8(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15);
+  __m256i pairs[4];
+  for (int k = 0; k < 4; k++)
+    pairs[k] = _mm256_cvtepi8_epi16(_mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)b + k), interleave)) & b_keep;
+  for (size_t row = 0; row < plan->shape.rows; row++) {
+    __m256i x = _mm256_cvtepi8_epi16(_mm_set1_epi64x(((const int64_t *)a)[row])) & a_keep;
+    __m256i low = _mm256_add_epi32(_mm256_madd_epi16(_mm256_shuffle_epi32(x, 0x00), pairs[0]),
+                                   _mm256_madd_epi16(_mm256_shuffle_epi32(x, 0x55), pairs[1]));
+    __m256i high = _mm256_add_epi32(_mm256_madd_epi16(_mm256_shuffle_epi32(x, 0xaa), pairs[2]),
+                                    _mm256_madd_epi16(_mm256_shuffle_epi32(x, 0xff), pairs[3]));
+    ((__m256i *)out)[row] = _mm256_add_epi32(((const __m256i *)first)[row], _mm256_add_epi32(low, high));
+  }
+}
+
+static void speed_up(ts_arena *arena, ts_mac_plan *plan) {
+  const ts_mac_shape *shape = &plan->shape;
+  if (shape->kind == TS_PRODUCT_INTEGER && shape->a_bits == 8 && shape->b_bits == 8 && shape->terms == 8 &&
+      shape->columns == 8 && !shape->a.column)
+    plan->kernel = byte_matrix_mac;
+  else
+    speed_up_any_shape(arena, plan);
+}
+
+const ts_operations ts_avx2_operations = {VECTOR_HANDLERS, count_stalls, speed_up};
+#endif

@@ -1,0 +1,93 @@
+// Copies, loads and stores.
+#pragma once
+
+#include "sim/core/cpu/operations/operations.h"
+
+#define COPY(bytes)                                                                                                    \
+  OPERATION(copy##bytes) {                                                                                             \
+    uint8_t value[bytes];                                                                                              \
+    memcpy(value, BYTES(1), bytes);                                                                                    \
+    memcpy(BYTES(0), value, bytes);                                                                                    \
+  }
+// clang-format off
+COPY(4) COPY(8) COPY(16) COPY(32) COPY(64) COPY(128) COPY(256)
+    // clang-format on
+
+    OPERATION(clear) {
+  memset(BYTES(0), 0, u->bytes);
+}
+
+// Between registers of 16 or 32 bytes.
+OPERATION(resize) {
+  if (TS_LIKELY(u->bytes == 32 && u->source_bytes == 32)) {
+    copy32_meaning(cpu, u);
+    return;
+  }
+  copy16_meaning(cpu, u);
+  memset(BYTES(0) + 16, 0, u->bytes - 16);
+}
+
+// A pipelined loop loads a little past its last element and drops the values, so just outside memory reads as zero.
+enum { LOOK_AHEAD_BYTES = 1024 };
+
+static __attribute__((noinline, cold)) uint8_t *outside_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address,
+                                                               bool stores) {
+  bool near = cpu->pages[((address - LOOK_AHEAD_BYTES) & TS_ADDRESS_MASK) >> TS_PAGE_SHIFT] ||
+              cpu->pages[((address + LOOK_AHEAD_BYTES) & TS_ADDRESS_MASK) >> TS_PAGE_SHIFT];
+  if (stores || !near)
+    ts_cpu_trap(cpu, u, stores ? TS_TRAP_STORE : TS_TRAP_LOAD, address);
+  return stores ? cpu->discarded : cpu->zeros;
+}
+
+// Every access to data memory comes through here. Hardware drops the low bits of a misaligned address.
+INLINE uint8_t *access_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address, uint32_t bytes, bool stores) {
+  address &= TS_ADDRESS_MASK & -bytes;
+  uint32_t pair = address >> 13 & 30, bank_shift = cpu->bank_shift; // banks come in pairs of 16 KiB
+  cpu->banks[u->log] = bytes > 16 && bytes >> bank_shift > 1 ? 3U << pair : 1U << (pair + (address >> bank_shift & 1));
+  uint8_t *page = cpu->pages[address >> TS_PAGE_SHIFT];
+  return TS_LIKELY(page) ? page + (uint16_t)address : outside_memory(cpu, u, address, stores);
+}
+
+// The operands are the data, a pointer and an offset. The twin adds the offset afterwards, into a fourth operand.
+#define ACCESS(name, bytes, stores, transfer)                                                                          \
+  OPERATION(name) {                                                                                                    \
+    uint8_t *data = BYTES(0), *memory = access_memory(cpu, u, WORD(1) + WORD(2), bytes, stores);                       \
+    transfer;                                                                                                          \
+  }                                                                                                                    \
+  OPERATION(name##_post) {                                                                                             \
+    uint32_t pointer = WORD(1);                                                                                        \
+    WORD(3) = (pointer + WORD(2)) & TS_ADDRESS_MASK;                                                                   \
+    uint8_t *data = BYTES(0), *memory = access_memory(cpu, u, pointer, bytes, stores);                                 \
+    transfer;                                                                                                          \
+  }
+#define SCALAR_LOAD(name, type) ACCESS(name, sizeof(type), false, *(uint32_t *)data = *(type *)memory & u->mask)
+#define LOAD(bytes) ACCESS(load##bytes, bytes, false, memcpy(data, memory, bytes))
+#define STORE(bytes) ACCESS(store##bytes, bytes, true, memcpy(memory, data, bytes))
+
+// clang-format off
+SCALAR_LOAD(load_s8, int8_t) SCALAR_LOAD(load_u8, uint8_t) SCALAR_LOAD(load_s16, int16_t)
+SCALAR_LOAD(load_u16, uint16_t) SCALAR_LOAD(load4, uint32_t) LOAD(16) LOAD(32) LOAD(64)
+ACCESS(load16_widened, 16, false, (memcpy(data, memory, 16), memset(data + 16, 0, 16)))
+STORE(1) STORE(2) STORE(4) STORE(16) STORE(32) STORE(64)
+    // clang-format on
+
+    // Four look-ups in a table whose every bank-wide row is stored twice, so that even and odd lanes use different
+    // banks. An address counts the doubled size, and each lane receives 64 bits that start with its entry.
+    OPERATION(gather) {
+  const uint32_t *addresses = &WORD(1) + 4 * WORD(2);
+  uint32_t row = 1U << cpu->bank_shift;
+  uint64_t entries[4];
+  for (uint32_t lane = 0; lane < 4; lane++) {
+    uint32_t within = addresses[lane] / 2 & (row - WORD(3));
+    const uint8_t *memory = access_memory(cpu, u, (addresses[lane] & -(2 * row)) + lane % 2 * row + within, 8, false);
+    entries[lane] = *(const uint64_t *)memory >> within % 8 * 8;
+  }
+  memcpy(BYTES(0), entries, sizeof entries);
+}
+
+static uint32_t count_stalls(const uint32_t *banks, const uint32_t *third_port, uint32_t cycles) {
+  uint32_t stalls = 0;
+  for (size_t i = 0; i < cycles; i++)
+    stalls += ts_bank_stalls(banks[i], banks[TS_LONGEST_BLOCK + i], banks[2 * TS_LONGEST_BLOCK + i] & third_port[i]);
+  return stalls;
+}

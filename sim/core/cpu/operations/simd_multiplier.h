@@ -1,0 +1,160 @@
+// Multiplier kernels for any shape and any width of host vector. The factors are first widened to 32-bit lanes; a plan
+// then says, for each vector of results and each term, which lanes to pick. The including file defines WIDTH, the
+// types `ints`, `longs` and `floats`, and widen, pick, maximum, minimum, any_set, round_to_ints and multiply_wide.
+#pragma once
+
+#include "sim/core/cpu/operations/multiplier.h"
+
+enum { MOST_ELEMENTS = 256, TABLE_VECTORS = MOST_ELEMENTS / WIDTH + 1 };
+
+typedef uint32_t uints __attribute__((vector_size(sizeof(ints))));
+
+// The lanes come from vector `window` of a table and the one after it.
+typedef struct picker {
+  ints a_lanes, b_lanes;
+  int32_t a_window, b_window;
+} picker;
+
+INLINE void widen_table(ints *table, const uint8_t *elements, size_t bytes, int bits, bool is_signed) {
+  _Alignas(64) uint8_t nibbles[MOST_ELEMENTS];
+  if (bits == 4) {
+    for (size_t i = 0; i < 2 * bytes; i++)
+      nibbles[i] = ((elements[i / 2] >> i % 2 * 4 & 15) ^ 8 * is_signed) - 8 * is_signed;
+    elements = nibbles, bytes *= 2, bits = 8;
+  }
+  for (size_t at = 0; at < bytes; at += WIDTH * bits / 8)
+    *table++ = widen(elements + at, bits, is_signed);
+  *table = (ints){0};
+}
+
+static void integer_mac(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,
+                        const void *second) {
+  (void)second;
+  ints as[TABLE_VECTORS], bs[TABLE_VECTORS];
+  widen_table(as, a, plan->a_bytes, plan->shape.a_bits, plan->a_signed);
+  widen_table(bs, b, plan->b_bytes, plan->shape.b_bits, plan->b_signed);
+  const picker *p = plan->routing;
+  bool wide = plan->shape.amode == TS_ACC64;
+  for (size_t i = 0; i < plan->bytes / sizeof(ints); i++) {
+    ints sum = ((const ints *)first)[i];
+    for (int term = 0; term < plan->shape.terms; term++, p++) {
+      ints x = pick(as + p->a_window, p->a_lanes), y = pick(bs + p->b_window, p->b_lanes);
+      sum = wide ? (ints)((longs)sum + multiply_wide(x, y)) : (ints)((uints)sum + (uints)x * (uints)y);
+    }
+    ((ints *)out)[i] = sum;
+  }
+}
+
+// A float as a number from 1 to 2 with its sign, and an exponent that is far below any other for a zero.
+enum { ONE = 127 << 23, FRACTION_AND_SIGN = (int32_t)0x807fffff, NO_EXPONENT = -1000, VANISHES = -40 };
+INLINE ints exponent_of(ints bits) { return (bits >> 23 & 255) + (((bits & TS_FLOAT_EXPONENT) == 0) & NO_EXPONENT); }
+INLINE ints significand_of(ints bits) { return ((bits & FRACTION_AND_SIGN) | ONE) & ((bits & TS_FLOAT_EXPONENT) != 0); }
+INLINE ints is_special(ints bits) { return (bits & TS_FLOAT_EXPONENT) == TS_FLOAT_EXPONENT; }
+
+INLINE ints align_term(floats significand, ints exponent, ints top) {
+  ints scale = (maximum(exponent - top, (ints){0} + VANISHES) + 127 + 23) << 23;
+  return round_to_ints(significand * (floats)scale);
+}
+
+INLINE ints normalise(ints total, ints top) {
+  ints rounded = (ints) __builtin_convertvector(total, floats);
+  ints exponent = (rounded >> 23 & 255) + top - 127 - 23, kept = (exponent > 0) & (total != 0);
+  ints fraction = rounded & (TS_FLOAT_SIGN | ((exponent < 255) & 0x7fffff));
+  return (fraction | (ints)((uints)minimum(exponent, (ints){0} + 255) << 23)) & kept;
+}
+
+static void add_floats(void *out, const void *a, const void *b, size_t bytes) {
+  for (size_t i = 0; i < bytes / sizeof(ints); i++) {
+    ints x = ((const ints *)a)[i], y = ((const ints *)b)[i];
+    ints top = maximum(exponent_of(x), exponent_of(y));
+    ints sum = normalise(align_term((floats)significand_of(x), exponent_of(x), top) +
+                             align_term((floats)significand_of(y), exponent_of(y), top),
+                         top);
+    for (int lane = 0; any_set(top == 255) && lane < WIDTH; lane++)
+      sum[lane] = (int32_t)ts_add_floats(x[lane], y[lane]);
+    ((ints *)out)[i] = sum;
+  }
+}
+
+// An entry holds the significand in its high half and the exponent in its low half. Marks lanes that held an infinity
+// or a NaN.
+INLINE ints split_bf16(ints *table, const uint8_t *elements, size_t bytes) {
+  ints special = {0};
+  for (size_t at = 0; at < bytes; at += 2 * WIDTH) {
+    ints bits = (ints)((uints)widen(elements + at, 16, false) << 16);
+    special |= is_special(bits);
+    *table++ = significand_of(bits) | (exponent_of(bits) - NO_EXPONENT);
+  }
+  *table = (ints){0};
+  return special;
+}
+
+INLINE void bf16_mac(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,
+                     const void *second, int terms) {
+  ints as[TABLE_VECTORS], bs[TABLE_VECTORS];
+  ints special = split_bf16(as, a, plan->a_bytes) | split_bf16(bs, b, plan->b_bytes);
+  size_t vectors = plan->bytes / sizeof(ints);
+  for (size_t i = 0; i < vectors; i++)
+    special |= is_special(((const ints *)first)[i]) | (second ? is_special(((const ints *)second)[i]) : special);
+  if (TS_UNLIKELY(any_set(special))) {
+    ts_plain_mac(plan, out, a, b, first, second);
+    return;
+  }
+  const picker *p = plan->routing;
+  for (size_t i = 0; i < vectors; i++) {
+    ints x = ((const ints *)first)[i], y = second ? ((const ints *)second)[i] : (ints){0};
+    ints top = second ? maximum(exponent_of(x), exponent_of(y)) : exponent_of(x), exponents[8];
+    floats products[8];
+    for (int term = 0; term < terms; term++, p++) {
+      ints left = pick(as + p->a_window, p->a_lanes), right = pick(bs + p->b_window, p->b_lanes);
+      products[term] = (floats)(left & ~0xffff) * (floats)(right & ~0xffff);
+      exponents[term] = (ints)(((uints)left + (uints)right) & 0xffff) + (2 * NO_EXPONENT - 127);
+      top = maximum(top, exponents[term]);
+    }
+    ints total = align_term((floats)significand_of(x), exponent_of(x), top);
+    if (second)
+      total += align_term((floats)significand_of(y), exponent_of(y), top);
+    for (int term = 0; term < terms; term++)
+      total += align_term(products[term], exponents[term], top);
+    ((ints *)out)[i] = normalise(total, top);
+  }
+}
+
+#define BF16_KERNEL(terms)                                                                                             \
+  static void bf16_mac##terms(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,     \
+                              const void *second) {                                                                    \
+    bf16_mac(plan, out, a, b, first, second, terms);                                                                   \
+  }
+// clang-format off
+BF16_KERNEL(1) BF16_KERNEL(2) BF16_KERNEL(8)
+    // clang-format on
+
+    // Returns false if the elements are too far apart for one window.
+    static bool plan_lanes(const ts_mac_shape *shape, ts_mac_strides strides, int vector, int term, ints *lanes,
+                           int32_t *window) {
+  int spread = shape->amode == TS_ACC64 ? 2 : 1, first = vector * WIDTH / spread;
+  *window = ts_mac_index(shape, strides, first, term) / WIDTH;
+  for (int i = 0; i < WIDTH; i++) {
+    int lane = ts_mac_index(shape, strides, first + i / spread, term) - *window * WIDTH;
+    if (lane < 0 || lane >= 2 * WIDTH)
+      return false;
+    (*lanes)[i] = lane | (lane >= WIDTH ? INT32_MIN : 0);
+  }
+  return true;
+}
+
+static void speed_up_any_shape(ts_arena *arena, ts_mac_plan *plan) {
+  const ts_mac_shape *shape = &plan->shape;
+  int terms = shape->terms, vectors = plan->bytes / (int)sizeof(ints);
+  ts_mac_kernel *bf16 = terms == 1 ? bf16_mac1 : terms == 2 ? bf16_mac2 : terms == 8 ? bf16_mac8 : NULL;
+  ts_mac_kernel *kernel = shape->kind == TS_PRODUCT_BF16 ? bf16 : integer_mac;
+  bool possible = kernel && (shape->a_bits < 32 || plan->a_signed);
+  picker *pickers = ts_alloc_aligned(arena, sizeof *pickers * vectors * terms, _Alignof(picker));
+  for (int i = 0; possible && i < vectors * terms; i++)
+    possible = plan_lanes(shape, shape->a, i / terms, i % terms, &pickers[i].a_lanes, &pickers[i].a_window) &&
+               plan_lanes(shape, shape->b, i / terms, i % terms, &pickers[i].b_lanes, &pickers[i].b_window);
+  if (possible) {
+    plan->kernel = kernel;
+    plan->routing = pickers;
+  }
+}

@@ -1,0 +1,75 @@
+// Operations that involve the array or the time. They happen between two cycles, where the core can be made to wait.
+#include "sim/core/cpu/operations/operations.h"
+
+enum { STREAM_SUCCEEDED = 1, STREAM_SAW_TLAST = 2, LOCK_ID_MASK = 63, LOCK_VALUE_BITS = 7 };
+
+static bool request_lock(ts_cpu *cpu, const ts_uop *u, ts_request_kind kind) {
+  int32_t value = (int32_t)(WORD(1) << (32 - LOCK_VALUE_BITS)) >> (32 - LOCK_VALUE_BITS);
+  return !(WORD(2) & 1) || ts_core_request(cpu->core, (ts_request){kind, WORD(0) & LOCK_ID_MASK, value});
+}
+
+static bool get_stream(ts_cpu *cpu, const ts_uop *u) {
+  if (!ts_core_request(cpu->core, (ts_request){TS_REQUEST_GET_STREAM, .non_blocking = WORD(2)}))
+    return false;
+  const ts_request *reply = &cpu->core->request;
+  WORD(0) = reply->refused ? 0 : reply->value;
+  WORD(1) = reply->refused ? 0 : STREAM_SUCCEEDED | (reply->tlast ? STREAM_SAW_TLAST : 0);
+  return true;
+}
+
+static bool put_stream(ts_cpu *cpu, const ts_uop *u) {
+  ts_request request = {TS_REQUEST_PUT_STREAM, .value = WORD(1), .tlast = WORD(2) & 1, .non_blocking = WORD(3)};
+  if (!ts_core_request(cpu->core, request))
+    return false;
+  if (request.non_blocking)
+    WORD(0) = !cpu->core->request.refused;
+  return true;
+}
+
+// The value goes to one piece of a wider accumulator, and the rest is cleared. A disabled port reads as zero.
+static bool get_cascade(ts_cpu *cpu, const ts_uop *u) {
+  if (WORD(1) && !ts_core_request(cpu->core, (ts_request){TS_REQUEST_GET_CASCADE}))
+    return false;
+  memset(BYTES(0), 0, u->bytes);
+  if (WORD(1))
+    memcpy(BYTES(0) + WORD(2) * TS_CASCADE_BYTES % u->bytes, cpu->core->wide, TS_CASCADE_BYTES);
+  return true;
+}
+
+static bool put_cascade(ts_cpu *cpu, const ts_uop *u) {
+  memcpy(cpu->core->wide, BYTES(0), TS_CASCADE_BYTES);
+  return !WORD(1) || ts_core_request(cpu->core, (ts_request){TS_REQUEST_PUT_CASCADE});
+}
+
+static bool serve(ts_cpu *cpu, ts_operation operation, const ts_uop *u) {
+  ts_core *core = cpu->core;
+  switch (operation) {
+  case TS_OP_acquire: return request_lock(cpu, u, TS_REQUEST_ACQUIRE);
+  case TS_OP_release: return request_lock(cpu, u, TS_REQUEST_RELEASE);
+  case TS_OP_get_stream: return get_stream(cpu, u);
+  case TS_OP_put_stream: return put_stream(cpu, u);
+  case TS_OP_get_cascade: return get_cascade(cpu, u);
+  case TS_OP_put_cascade: return put_cascade(cpu, u);
+  case TS_OP_event: return WORD(0) > 1 || ts_core_request(core, (ts_request){TS_REQUEST_EVENT, WORD(0)});
+  case TS_OP_done: return ts_core_request(core, (ts_request){TS_REQUEST_DONE});
+  case TS_OP_read_timer: memcpy(BYTES(0), &core->cycle, sizeof core->cycle); return true;
+  default:
+    return ts_cpu_fail(cpu, TS_REJECTED, "unmodelled", core->pc,
+                       "tilesim does not model a core's access to its tile's registers");
+  }
+}
+
+bool ts_cpu_serve_requests(ts_cpu *cpu) {
+  for (ts_flight *flight; (flight = ts_pipeline_request(cpu, &cpu->pipeline));) {
+    const ts_lowered *instruction = ts_flight_instruction(cpu, flight);
+    const ts_step *step = &instruction->steps[flight->next_step];
+    ts_uop uop = ts_step_uop(cpu, step, ts_frame_word(flight->frame));
+    cpu->core->pc = instruction->address;
+    if (!serve(cpu, step->operation, &uop))
+      return false;
+    flight->next_step++;
+    ts_pipeline_retire(cpu, &cpu->pipeline);
+    cpu->at_boundary = true;
+  }
+  return true;
+}
