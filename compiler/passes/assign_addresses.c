@@ -61,7 +61,7 @@ static span bank_span(const layout *l, int64_t bank) {
 static bool refuse_fixed(const layout *l, ts_op *const *buffer, span wanted) {
   const ts_pass *pass = l->pass;
   const char *what = ts_format(pass->scratch, "%s, at bytes 0x%" PRIx64 " to 0x%" PRIx64 " of %s,",
-                               ts_describe(*buffer), wanted.start, wanted.end, ts_tile_name(pass, l->at));
+                               ts_describe(*buffer), wanted.start, wanted.end, ts_describe_tile(pass, l->at));
   for (ts_op *const *other = l->buffers->items; other != buffer; other++) {
     int64_t address = ts_get_int(*other, "address", -1);
     if (address >= 0 && address < wanted.end && address + bytes_of(*other) > wanted.start) {
@@ -165,7 +165,7 @@ static bool refuse_memory(const layout *l, const request *unplaced) {
       ts_add_claim(pass, &claims, *buffer, bytes_of(*buffer));
       total += bytes_of(*buffer);
     }
-  const char *owner = ts_owner_name(unplaced->op), *tile = ts_tile_name(pass, l->at);
+  const char *owner = ts_owner_name(unplaced->op), *tile = ts_describe_tile(pass, l->at);
   int64_t excess = total - l->model->memory_bytes;
   if (excess > 0)
     ts_error(pass->diags, unplaced->op->loc, "%s does not fit: %s has %u bytes, and the design needs %" PRId64 " there",
@@ -270,8 +270,8 @@ bool ts_assign_addresses(ts_pass *pass) {
     layout l = {pass, at, ts_tile_model_at(device, at), &buffers[tile],
                 cores[tile].count ? cores[tile].items[0] : NULL};
     if (l.model->memory_bytes == 0)
-      return ts_error(pass->diags, buffers[tile].items[0]->loc, "%s has no memory to hold %s", ts_tile_name(pass, at),
-                      ts_owner_name(buffers[tile].items[0]));
+      return ts_error(pass->diags, buffers[tile].items[0]->loc, "%s has no memory to hold %s",
+                      ts_describe_tile(pass, at), ts_owner_name(buffers[tile].items[0]));
     if (!read_scheme(pass, setting ? setting->value : NULL, TS_NOWHERE, &packed[tile]) ||
         !read_scheme(pass, ts_get_text(pass->tiles[tile], "allocation_scheme"), pass->tiles[tile]->loc,
                      &packed[tile]) ||

@@ -13,7 +13,7 @@ static bool hold_given_id(const ts_pass *pass, ts_op *op, const char *attribute,
   int64_t id = ts_get_int(op, attribute, -1);
   if (id < 0)
     return true;
-  const char *tile = ts_tile_name(pass, ts_coord_of(op));
+  const char *tile = ts_describe_tile(pass, ts_coord_of(op));
   if (id >= count)
     return ts_error(pass->diags, op->loc, "there is no %s %" PRId64 ": %s has %d", what, id, tile, count);
   if (holders[id]) {
@@ -26,7 +26,7 @@ static bool hold_given_id(const ts_pass *pass, ts_op *op, const char *attribute,
 
 static bool refuse_locks(const ts_pass *pass, const ts_ops *locks, const ts_op *unserved, int count) {
   ts_error(pass->diags, unserved->loc, "%s gets no lock: %s has %d, and the design needs %zu there",
-           ts_owner_name(unserved), ts_tile_name(pass, ts_coord_of(unserved)), count, locks->count);
+           ts_owner_name(unserved), ts_describe_tile(pass, ts_coord_of(unserved)), count, locks->count);
   ts_claims claims = {0};
   TS_EACH(lock, locks)
     ts_add_claim(pass, &claims, *lock, 1);
@@ -82,7 +82,7 @@ static bool refuse_bds(const ts_pass *pass, const ts_dma_program *program, const
     }
   const char *half = range.first ? " for its odd channels" : " for its even channels";
   ts_error(pass->diags, unserved->bd->loc, "out of buffer descriptors: %s has %d%s, and the design needs %d",
-           ts_tile_name(pass, at), range.count, range.count < ts_tile_model_at(pass->device, at)->bds ? half : "",
+           ts_describe_tile(pass, at), range.count, range.count < ts_tile_model_at(pass->device, at)->bds ? half : "",
            TS_MAX(needed, range.count + 1));
   ts_note_claims(pass, &claims, "BD");
   return ts_note(pass->diags, TS_NOWHERE, "a fifo takes one for each object, segment and repeat, so lower a depth");

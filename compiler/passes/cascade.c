@@ -18,7 +18,7 @@ static bool set_direction(ts_pass *pass, cascade *cascades, const ts_op *flow, t
   }
   if (own->set_by[output] && ts_get_int(own->config, name, 0) != direction) {
     ts_error(pass->diags, flow->loc, "%s has one cascade %s, which cannot face two ways",
-             ts_tile_name(pass, ts_coord_of(tile->op)), output ? "output" : "input");
+             ts_describe_tile(pass, ts_coord_of(tile->op)), output ? "output" : "input");
     return ts_note(pass->diags, own->set_by[output]->loc, "its other use is here");
   }
   own->set_by[output] = flow;

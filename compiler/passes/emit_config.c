@@ -83,7 +83,7 @@ static bool emit_lock(const ts_pass *pass, const ts_op *lock) {
 
 static bool refuse_reach(const target *t, const ts_op *user, const ts_op *owned, int channel) {
   return ts_error(t->pass->diags, user->loc, "channel %d of %s cannot reach %s in %s", channel,
-                  ts_tile_name(t->pass, t->at), ts_describe(owned), ts_tile_name(t->pass, ts_coord_of(owned)));
+                  ts_describe_tile(t->pass, t->at), ts_describe(owned), ts_describe_tile(t->pass, ts_coord_of(owned)));
 }
 
 static bool request_lock(const target *t, const ts_op *use, int channel, ts_bd_request *request) {
@@ -106,7 +106,7 @@ static bool request_address(const target *t, const ts_op *bd, int channel, ts_bd
   const ts_op *buffer = ts_get_operand(bd, "buffer")->op;
   bool in_shim = t->at.row == 0;
   if (!ts_is(buffer, in_shim ? TS_OP_AIE_EXTERNAL_BUFFER : TS_OP_AIE_BUFFER))
-    return ts_error(t->pass->diags, bd->loc, "a BD of %s moves an %s", ts_tile_name(t->pass, t->at),
+    return ts_error(t->pass->diags, bd->loc, "a BD of %s moves an %s", ts_describe_tile(t->pass, t->at),
                     in_shim ? "aie.external_buffer" : "aie.buffer");
   int64_t address = ts_get_int(buffer, "address", 0);
   if (!in_shim)
@@ -170,7 +170,7 @@ static bool emit_task(const ts_pass *pass, const ts_dma_task *task) {
   target t = target_of(pass, task->op);
   uint32_t control = ts_channel_offset(t.map, TS_REG_CHANNEL_CONTROL, task->direction, task->channel);
   if (control == TS_NO_REGISTER)
-    return ts_error(pass->diags, task->op->loc, "%s has no %s channel %d", ts_tile_name(pass, t.at),
+    return ts_error(pass->diags, task->op->loc, "%s has no %s channel %d", ts_describe_tile(pass, t.at),
                     ts_direction_name(task->direction), task->channel);
   if (!task->head)
     return true;
@@ -251,7 +251,7 @@ static bool emit_mux(const target *t, ts_port_side side, const ts_bundle *select
     word |= ts_shim_mux_select(side, south, selected[south]);
   if (word && offset == TS_NO_REGISTER)
     return ts_error(t->pass->diags, t->origin.loc, "a flow needs the DMA or the NoC of %s, which has neither",
-                    ts_tile_name(t->pass, t->at));
+                    ts_describe_tile(t->pass, t->at));
   if (word)
     write_word(t, offset, word);
   return true;

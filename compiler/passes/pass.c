@@ -18,7 +18,7 @@ ts_value *ts_tile_value(ts_pass *pass, ts_coord at) {
   return ts_result(*tile);
 }
 
-const char *ts_tile_name(const ts_pass *pass, ts_coord at) {
+const char *ts_describe_tile(const ts_pass *pass, ts_coord at) {
   return ts_format(pass->scratch, "%s (%d, %d)", ts_tile_kind_name(ts_tile_kind_at(pass->device, at)), at.column,
                    at.row);
 }

@@ -40,7 +40,7 @@ ts_value *ts_tile_value(ts_pass *pass, ts_coord at); // adds an aie.tile if ther
 static inline int ts_tile_number(const ts_pass *pass, const ts_op *op) {
   return ts_tile_index(pass->device, ts_coord_of(op));
 }
-const char *ts_tile_name(const ts_pass *pass, ts_coord at); // "core tile (0, 2)"
+const char *ts_describe_tile(const ts_pass *pass, ts_coord at); // "core tile (0, 2)"
 
 typedef TS_VEC(ts_op *) ts_ops;
 // The ops of one kind anywhere in the device, in order, by tile index.

@@ -171,7 +171,7 @@ static const char *port_words(const allocator *a, const endpoint *end) {
 
 static bool refuse_channel(const allocator *a, const endpoint *end, int usable) {
   const ts_pass *pass = a->pass;
-  const char *tile = ts_tile_name(pass, ts_coord_of(end->op));
+  const char *tile = ts_describe_tile(pass, ts_coord_of(end->op));
   if (usable == 0)
     return ts_error(pass->diags, end->op->loc, "%s ends on %s, which has no %s", ts_owner_name(end->op), tile,
                     port_words(a, end));
@@ -205,7 +205,7 @@ static bool take_given_channel(const allocator *a, endpoint *end) {
   int channel = channel_of(end);
   if (channel >= port_count(a, end))
     return ts_error(a->pass->diags, end->op->loc, "%s asks for %s %d, but %s has %d", ts_owner_name(end->op),
-                    port_words(a, end), channel, ts_tile_name(a->pass, ts_coord_of(end->op)), port_count(a, end));
+                    port_words(a, end), channel, ts_describe_tile(a->pass, ts_coord_of(end->op)), port_count(a, end));
   const ts_op *holder = holders_of(a, end->op, end->bundle, end->direction)[channel];
   const endpoint *rival = endpoint_of(a, holder);
   bool has_chain = end->op->kind == TS_OP_AIE_OBJECTFIFO_DMA_ENDPOINT;
@@ -214,7 +214,7 @@ static bool take_given_channel(const allocator *a, endpoint *end) {
                      : has_chain && (ts_is(holder, TS_OP_AIE_DMA_START) || ts_is(holder, TS_OP_AIE_DMA));
   if (clash) {
     ts_error(a->pass->diags, end->op->loc, "%s asks for %s %d of %s, which is taken", ts_owner_name(end->op),
-             port_words(a, end), channel, ts_tile_name(a->pass, ts_coord_of(end->op)));
+             port_words(a, end), channel, ts_describe_tile(a->pass, ts_coord_of(end->op)));
     return ts_note(a->pass->diags, holder->loc, "%s has it", ts_owner_name(holder));
   }
   take_channel(a, end, channel);

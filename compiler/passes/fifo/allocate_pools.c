@@ -145,7 +145,7 @@ static bool plan_pool(const ts_pass *pass, ts_op *pool, pool_plan *plan) {
   uint32_t capacity = ts_tile_model_at(pass->device, ts_coord_of(pool))->memory_bytes;
   if (plan->count && (plan->bytes < 0 || plan->bytes > capacity))
     return ts_error(pass->diags, pool->loc, "%s does not fit: one buffer takes %" PRId64 " bytes, and %s has %u",
-                    ts_owner_name(pool), plan->bytes, ts_tile_name(pass, ts_coord_of(pool)), capacity);
+                    ts_owner_name(pool), plan->bytes, ts_describe_tile(pass, ts_coord_of(pool)), capacity);
   return true;
 }
 

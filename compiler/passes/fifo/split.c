@@ -396,9 +396,9 @@ static bool check_allocate(const splitter *s, const fifo *f) {
   if (both_reach(s, f, at))
     return true;
   int end = reaches(s, f, 0, at) ? 1 : 0;
-  return ts_error(s->pass->diags, f->allocate->loc,
-                  "@%s cannot be held in %s: its %s, %s, has no access to that memory", f->name,
-                  ts_tile_name(s->pass, at), end ? "consumer" : "producer", ts_tile_name(s->pass, end_coord(f, end)));
+  return ts_error(
+      s->pass->diags, f->allocate->loc, "@%s cannot be held in %s: its %s, %s, has no access to that memory", f->name,
+      ts_describe_tile(s->pass, at), end ? "consumer" : "producer", ts_describe_tile(s->pass, end_coord(f, end)));
 }
 
 static void split_shared(const splitter *s, const ts_builder *builder, fifo *f) {

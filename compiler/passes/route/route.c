@@ -19,7 +19,7 @@ static bool find_node(routing *r, const ts_op *op, const ts_op *tile, ts_port_si
   // An end may face off the array's edge, though no stream can pass there.
   int index = ts_port_index(ts_tile_model_at(r->pass->device, at), side, port);
   *node = ts_node_of(ts_tile_index(r->pass->device, at), index);
-  return index >= 0 || ts_error(r->pass->diags, op->loc, "%s has no %s %s : %d", ts_tile_name(r->pass, at),
+  return index >= 0 || ts_error(r->pass->diags, op->loc, "%s has no %s %s : %d", ts_describe_tile(r->pass, at),
                                 side == TS_SLAVE ? "source" : "destination", ts_bundle_name(port.bundle), port.channel);
 }
 
@@ -49,7 +49,7 @@ static void add_piece(routing *r, ts_flow flow, ts_node source, ts_node dest) {
 static bool refuse_via(const routing *r, const ts_op *op, ts_via via, const char *why) {
   return ts_error(r->pass->diags, op->loc, "the via %s : %d -> %s : %d at %s %s", ts_bundle_name(via.ingress.bundle),
                   via.ingress.channel, ts_bundle_name(via.egress.bundle), via.egress.channel,
-                  ts_tile_name(r->pass, ts_coord_of(via.tile)), why);
+                  ts_describe_tile(r->pass, ts_coord_of(via.tile)), why);
 }
 
 static bool add_flow(routing *r, const ts_op *op, ts_flow flow) {

@@ -3,12 +3,12 @@
 bool ts_set_shim_mux(const ts_pass *pass, ts_fabric *fabric, ts_coord at, ts_port_side side, ts_port port, ts_loc loc) {
   int south = ts_shim_mux_south(side, port);
   if (south < 0)
-    return ts_error(pass->diags, loc, "%s has no %s %s : %d", ts_tile_name(pass, at),
+    return ts_error(pass->diags, loc, "%s has no %s %s : %d", ts_describe_tile(pass, at),
                     side == TS_SLAVE ? "source" : "destination", ts_bundle_name(port.bundle), port.channel);
   ts_bundle *selected = &ts_fabric_switch(fabric, ts_tile_index(pass->device, at))->mux[side][south];
   if (*selected && *selected != port.bundle)
     return ts_error(pass->diags, loc, "%s : %d of %s shares its switch port with a %s stream that is also in use",
-                    ts_bundle_name(port.bundle), port.channel, ts_tile_name(pass, at), ts_bundle_name(*selected));
+                    ts_bundle_name(port.bundle), port.channel, ts_describe_tile(pass, at), ts_bundle_name(*selected));
   *selected = port.bundle;
   return true;
 }
@@ -31,7 +31,7 @@ static int port_index(const ts_pass *pass, const ts_op *op, ts_port_side side) {
   ts_coord at = ts_coord_of(op);
   int index = ts_port_index(ts_tile_model_at(pass->device, at), side, port);
   if (index < 0)
-    ts_error(pass->diags, op->loc, "the switch of %s has no %s %s : %d", ts_tile_name(pass, at),
+    ts_error(pass->diags, op->loc, "the switch of %s has no %s %s : %d", ts_describe_tile(pass, at),
              side == TS_SLAVE ? "input" : "output", ts_bundle_name(port.bundle), port.channel);
   return index;
 }
