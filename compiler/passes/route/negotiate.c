@@ -102,8 +102,7 @@ static bool refuse_full_switch(const ts_router *router, int tile) {
   return ts_note(router->diags, TS_NOWHERE, "ids that go the same way take one rule if they differ only in low bits");
 }
 
-// Leaves in `out` the settings of a routing in which nothing overlaps.
-static bool negotiate(ts_router *router, ts_fabric *out, int *rounds) {
+static bool negotiate(ts_router *router, int *rounds) {
   ts_nodes full = {0};
   const ts_hop *contested = NULL;
   router->overlap_cost = FIRST_OVERLAP_COST;
@@ -122,8 +121,7 @@ static bool negotiate(ts_router *router, ts_fabric *out, int *rounds) {
     router->overlap_cost = TS_MIN(router->overlap_cost * 5 / 4, MOST_OVERLAP_COST);
     if (contested)
       continue;
-    *out = ts_fabric_copy(router->fabric);
-    ts_set_switches(router, out, &full);
+    full = ts_full_switches(router);
     if (full.count == 0)
       return true;
   }
@@ -137,20 +135,32 @@ static size_t unclaimed_links(const ts_router *router, const ts_hops *hops) {
   return count;
 }
 
+static void replace_hops(ts_router *router, ts_net *net, ts_hops hops) {
+  release(router, net);
+  net->hops = hops;
+  claim(router, net);
+}
+
 // Negotiation leaves detours around links that have since come free. Returns whether a net got shorter.
 static bool tidy(ts_router *router) {
   bool shorter = false;
   ts_hops trial = {0};
   router->overlap_cost = -1;
+  router->share_widely = false;
   TS_EACH(net, &router->nets) {
+    ts_hops old = (*net)->hops;
     release(router, *net);
-    if (ts_search_net(router, *net, &trial) >= 0 &&
-        unclaimed_links(router, &trial) < unclaimed_links(router, &(*net)->hops)) {
-      (*net)->hops = trial;
-      trial = (ts_hops){0};
-      shorter = true;
-    }
+    bool better =
+        ts_search_net(router, *net, &trial) >= 0 && unclaimed_links(router, &trial) < unclaimed_links(router, &old);
     claim(router, *net);
+    if (!better)
+      continue;
+    replace_hops(router, *net, trial);
+    trial = (ts_hops){0};
+    if ((*net)->ids && ts_full_switches(router).count)
+      replace_hops(router, *net, old);
+    else
+      shorter = true;
   }
   return shorter;
 }
@@ -160,21 +170,15 @@ bool ts_route_flows(ts_fabric *fabric, const ts_flows *flows, ts_diags *diags) {
     return true;
   ts_router router = {fabric, fabric->arena, fabric->device, diags};
   router.links = TS_NEW_ARRAY(fabric->arena, ts_link, ts_tile_count(fabric->device) * TS_NODES_PER_TILE);
-  ts_fabric routed;
   int rounds = 0;
-  if (!ts_gather_nets(&router, flows) || !negotiate(&router, &routed, &rounds))
+  if (!ts_gather_nets(&router, flows) || !negotiate(&router, &rounds))
     return false;
   bool may_improve = rounds > 1;
   TS_EACH(flow, flows)
     may_improve |= flow->ids != 0;
-  for (int round = 0; may_improve && round < MOST_TIDYING_ROUNDS && tidy(&router); round++) {
-    ts_nodes full = {0};
-    ts_fabric tidied = ts_fabric_copy(fabric);
-    ts_set_switches(&router, &tidied, &full);
-    if (full.count == 0)
-      routed = tidied;
-  }
-  *fabric = routed;
+  for (int round = 0; may_improve && round < MOST_TIDYING_ROUNDS; round++)
+    may_improve = tidy(&router);
+  ts_set_switches(&router);
   TS_EACH(flow, flows)
     if (flow->header)
       ts_fabric_switch(fabric, ts_node_tile(flow->dest))->masters[ts_node_index(flow->dest)].header = flow->header;

@@ -48,6 +48,7 @@ static inline bool ts_nets_collide(const ts_router *router, const ts_net *a, con
 // Finds the cheapest tree it can for a net that claims no links. Returns its cost, or -1 if there is none.
 int64_t ts_search_net(ts_router *router, const ts_net *net, ts_hops *hops);
 
-// Writes the nets' settings into `out`, a copy of the design's. For each switch whose rules or arbiters do not suffice,
-// raises the costs that should relieve it and adds the tile to `full`.
-void ts_set_switches(ts_router *router, ts_fabric *out, ts_nodes *full);
+// The tiles whose rules or arbiters do not suffice for the nets as they lie. Raises the costs that should relieve them.
+ts_nodes ts_full_switches(ts_router *router);
+// Adds the nets' settings to the fabric. No switch may be full.
+void ts_set_switches(ts_router *router);

@@ -181,22 +181,40 @@ static bool set_packet_switch(ts_router *router, ts_switch *box, int tile, turns
   return fits;
 }
 
-void ts_set_switches(ts_router *router, ts_fabric *out, ts_nodes *full) {
-  int tiles = ts_tile_count(router->device);
-  turns *turns_at = TS_NEW_ARRAY(router->arena, turns, tiles);
+static turns *turns_by_tile(ts_arena *arena, const ts_router *router) {
+  turns *turns_at = TS_NEW_ARRAY(arena, turns, ts_tile_count(router->device));
   TS_EACH(net, &router->nets)
-    TS_EACH(hop, &(*net)->hops) {
-      int tile = ts_node_tile(hop->slave), slave = ts_node_index(hop->slave);
-      ts_switch *box = ts_fabric_switch(out, tile);
-      if ((*net)->ids) {
-        add_hop(router->arena, &turns_at[tile], *net, hop);
-        continue;
-      }
-      box->slaves[slave].mode = TS_PORT_CIRCUIT;
+    for (size_t i = 0; (*net)->ids && i < (*net)->hops.count; i++)
+      add_hop(arena, &turns_at[ts_node_tile((*net)->hops.items[i].slave)], *net, &(*net)->hops.items[i]);
+  return turns_at;
+}
+
+ts_nodes ts_full_switches(ts_router *router) {
+  ts_arena scratch = {0};
+  ts_nodes full = {0};
+  turns *turns_at = turns_by_tile(&scratch, router);
+  for (int tile = 0; tile < ts_tile_count(router->device); tile++) {
+    if (turns_at[tile].count == 0)
+      continue;
+    ts_switch trial = *ts_fabric_switch(router->fabric, tile);
+    if (!set_packet_switch(router, &trial, tile, &turns_at[tile]))
+      TS_PUSH(router->arena, &full, tile);
+  }
+  ts_arena_free(&scratch);
+  return full;
+}
+
+void ts_set_switches(ts_router *router) {
+  turns *turns_at = turns_by_tile(router->arena, router);
+  for (int tile = 0; tile < ts_tile_count(router->device); tile++)
+    if (turns_at[tile].count)
+      set_packet_switch(router, ts_fabric_switch(router->fabric, tile), tile, &turns_at[tile]);
+  TS_EACH(net, &router->nets)
+    for (size_t i = 0; !(*net)->ids && i < (*net)->hops.count; i++) {
+      const ts_hop *hop = &(*net)->hops.items[i];
+      ts_switch *box = ts_fabric_switch(router->fabric, ts_node_tile(hop->slave));
+      box->slaves[ts_node_index(hop->slave)].mode = TS_PORT_CIRCUIT;
       box->masters[ts_node_index(hop->master)] =
-          (ts_master_setting){TS_PORT_CIRCUIT, (uint8_t)slave, .loc = (*net)->flow->loc};
+          (ts_master_setting){TS_PORT_CIRCUIT, (uint8_t)ts_node_index(hop->slave), .loc = (*net)->flow->loc};
     }
-  for (int tile = 0; tile < tiles; tile++)
-    if (turns_at[tile].count && !set_packet_switch(router, out->switches[tile], tile, &turns_at[tile]))
-      TS_PUSH(router->arena, full, tile);
 }

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-// A link that packets already use is cheaper than a new one, but not worth a long detour. The pull towards
-// destinations still to come only breaks ties.
-enum { SHARED_COST = 600, PULL_COST = 1, MOST_PULL = 8 };
+// A link that packets already use is cheaper than a new one, but not worth a long detour. One of another group is a
+// last resort, since either could hold up the other. The pull towards destinations still to come only breaks ties.
+enum { SHARED_COST = 600, STRANGER_COST = 4 * TS_LINK_COST, PULL_COST = 1, MOST_PULL = 8 };
 
 typedef struct {
   int64_t estimate, cost;
@@ -108,12 +108,15 @@ static int64_t link_cost(const ts_router *router, const ts_net *net, ts_node sla
   const ts_link *link = &router->links[slave];
   if (link->closed || router->search->nodes[slave].tree == router->search->tree)
     return -1;
-  int64_t collisions = 0, sharers = (int64_t)link->users.count;
-  TS_EACH(user, &link->users)
+  int64_t collisions = 0, strangers = 0, sharers = (int64_t)link->users.count;
+  TS_EACH(user, &link->users) {
     collisions += ts_nets_collide(router, net, *user);
-  int64_t cost = (sharers && !collisions ? SHARED_COST : TS_LINK_COST) + sharers * link->crowding;
+    strangers += (*user)->group != net->group;
+  }
+  int64_t cost = (sharers && !strangers && !collisions ? SHARED_COST : TS_LINK_COST) + sharers * link->crowding;
   if (router->overlap_cost < 0)
-    return collisions ? -1 : cost;
+    return collisions ? -1 : TS_MIN(cost, SHARED_COST + sharers + (sharers ? 0 : TS_LINK_COST - SHARED_COST));
+  cost += strangers && !collisions ? STRANGER_COST : 0;
   return cost + link->history + collisions * router->overlap_cost;
 }
 
