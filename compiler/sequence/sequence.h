@@ -2,8 +2,7 @@
 // array appends to a TXN stream.
 //
 // Sequences are evaluated last, when every tile is placed and every buffer, lock, static BD and shim channel has its
-// address or id. A name that a sequence uses for a channel resolves to an aie.shim_dma_allocation, or to an
-// aie.route_endpoint with a `channelIndex` that an aie.route names.
+// address or id. By then a name that stands for a channel is that of an aie.shim_dma_allocation.
 #pragma once
 
 #include "compiler/ir/ir.h"

@@ -156,7 +156,8 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
   X(64)
 #undef X
 
-      PICK : r[in->d] = r[bytecode->tables.items[in->immediate + TS_MIN(r[in->a], in->lanes - 1)]];
+PICK:
+  r[in->d] = r[bytecode->tables.items[in->immediate + TS_MIN(r[in->a], in->lanes - 1)]];
   NEXT;
 ASSERT:
   if (TS_LIKELY(r[in->a]))
