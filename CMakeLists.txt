@@ -66,4 +66,5 @@ set_target_properties(tilesim PROPERTIES ENABLE_EXPORTS ON) # host kernels call 
 
 if(TILESIM_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(benchmarks)
 endif()
