@@ -18,7 +18,8 @@ typedef struct {
   ts_direction direction;
   ts_ops routes;
   size_t bds;
-  bool reaches_out; // to a neighbour's buffer or lock
+  int64_t object_bytes; // of one BD; 0 without a pool
+  bool reaches_out;     // to a neighbour's buffer or lock
 } endpoint;
 
 typedef struct {
@@ -112,17 +113,21 @@ static bool note_route(const allocator *a, ts_op *route, const char *side, ts_di
 static bool away_from(const ts_op *op, ts_coord at) { return op && at.row && !ts_coord_equal(ts_coord_of(op), at); }
 
 static bool measure(const allocator *a, endpoint *end) {
-  if (end->routes.count == 0)
+  bool has_pool = end->op->kind == TS_OP_AIE_OBJECTFIFO_DMA_ENDPOINT;
+  if (end->routes.count == 0 && !(has_pool && channel_of(end) >= 0)) // then a flow may serve it
     return ts_error(a->pass->diags, end->op->loc, "no aie.route names %s", ts_describe(end->op));
-  if (end->op->kind != TS_OP_AIE_OBJECTFIFO_DMA_ENDPOINT)
+  if (!has_pool)
     return true;
+  end->direction = ts_drains(end->op) ? TS_MM2S : TS_S2MM;
   ts_chain chain;
   if (!ts_plan_chain(a->pass, end->op, &chain))
     return false;
   end->bds = chain.steps.count;
   ts_coord at = ts_coord_of(end->op);
-  TS_EACH(step, &chain.steps)
+  TS_EACH(step, &chain.steps) {
     end->reaches_out |= away_from(step->buffer->op, at) || away_from(step->guard.acquire, at);
+    end->object_bytes = step->length * ts_type_bytes(step->buffer->type->element);
+  }
   return true;
 }
 
@@ -295,6 +300,21 @@ static void add_packet_ends(const allocator *a, ts_op *flow, const ts_op *route,
   }
 }
 
+// Sources take turns by whole packets, so a smaller one would leave two of them in one object.
+static bool check_merge(const allocator *a, const ts_op *route) {
+  const endpoint *dest = endpoint_of(a, ts_ref_item(route, "destinations", 0));
+  int sources = ts_count(ts_get_attr(route, "sources"));
+  for (int i = 0; sources > 1 && dest->object_bytes && i < sources; i++) {
+    const endpoint *source = endpoint_of(a, ts_ref_item(route, "sources", i));
+    if (source->object_bytes && source->object_bytes != dest->object_bytes && !ts_has_attr(route, "keep_pkt_header"))
+      return ts_error(a->pass->diags, route->loc,
+                      "the ends of a merge move objects of one size, but %s sends %" PRId64
+                      " bytes and %s takes %" PRId64,
+                      ts_describe(source->op), source->object_bytes, ts_describe(dest->op), dest->object_bytes);
+  }
+  return true;
+}
+
 static bool add_packet_flow(allocator *a, const ts_builder *builder, ts_op *route) {
   ts_packet_info packet = ts_packet_from(ts_get_attr(route, "packet"));
   if (packet.id < 0 && a->packet_ids == UINT32_MAX)
@@ -397,16 +417,16 @@ bool ts_allocate_channels(ts_pass *pass) {
     ts_builder builder = ts_before(op);
     if (!is_packet_route(op))
       add_circuits(&a, &builder, op);
-    else if (!add_packet_flow(&a, &builder, op))
+    else if (!check_merge(&a, op) || !add_packet_flow(&a, &builder, op))
       return false;
   }
   TS_EACH(end, &a.endpoints)
-    if (!set_headers(&a, *end))
+    if ((*end)->routes.count && !set_headers(&a, *end))
       return false;
   if (!resolve_uses(&a))
     return false;
   TS_EACH(end, &a.endpoints) {
-    if (ts_coord_of((*end)->op).row == 0 && !ts_has_attr((*end)->op, "turns"))
+    if ((*end)->routes.count && ts_coord_of((*end)->op).row == 0 && !ts_has_attr((*end)->op, "turns"))
       replace_shim_endpoint(&a, *end);
     if ((*end)->op->kind == TS_OP_AIE_ROUTE_ENDPOINT)
       ts_erase((*end)->op);

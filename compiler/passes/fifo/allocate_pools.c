@@ -149,12 +149,32 @@ static bool plan_pool(const ts_pass *pass, ts_op *pool, pool_plan *plan) {
   return true;
 }
 
+// A pair of locks can order one filler and one drainer. `actors` has the endpoints seen so far, by segment and role.
+static bool check_only_actor(const ts_pass *pass, ts_map *actors, ts_op *endpoint) {
+  for (int i = 0; i < ts_endpoint_segment_count(endpoint); i++) {
+    const ts_op *segment = ts_endpoint_segment(endpoint, i);
+    ts_op **first = (ts_op **)ts_map_slot_int(pass->scratch, actors, (uint64_t)segment->id * 2 + ts_drains(endpoint));
+    if (*first) {
+      const char *verb = ts_drains(endpoint) ? "drain" : "fill";
+      ts_error(pass->diags, endpoint->loc, "%s %ss segment %s of %s, but only one endpoint may", ts_describe(endpoint),
+               verb, ts_describe(segment), ts_describe(ts_parent(segment)));
+      return ts_note(pass->diags, (*first)->loc, "%s %ss it too", ts_describe(*first), verb);
+    }
+    *first = endpoint;
+  }
+  return true;
+}
+
 bool ts_allocate_pools(ts_pass *pass) {
   int tiles = ts_tile_count(pass->device);
   allocator a = {pass, TS_NEW_ARRAY(pass->scratch, int64_t, tiles), TS_NEW_ARRAY(pass->scratch, ts_op *, tiles)};
   TS_VEC(pool_plan) plans = {0};
+  ts_map actors = {0};
   TS_EACH_OP(op, pass->body) {
     pool_plan plan = {0};
+    bool is_endpoint = op->kind == TS_OP_AIE_OBJECTFIFO_CORE_ENDPOINT || op->kind == TS_OP_AIE_OBJECTFIFO_DMA_ENDPOINT;
+    if (is_endpoint && !check_only_actor(pass, &actors, op))
+      return false;
     if (op->kind == TS_OP_AIE_BUFFER)
       a.used[ts_tile_number(pass, op)] += ts_type_bytes(ts_result(op)->type);
     if (op->kind != TS_OP_AIE_OBJECTFIFO_POOL)

@@ -109,26 +109,36 @@ static ts_value *new_counter(const ts_builder *b, const ts_type *type) {
   return counter;
 }
 
+// An scf.index_switch whose region i runs when the front is object i. Region 0 is the default.
+static ts_op *switch_on_front(const ts_builder *b, const port *p) {
+  ts_op *choice = TS_BUILD(b, TS_OP_SCF_INDEX_SWITCH, NULL, load(b, p->front));
+  int64_t cases[TS_MAX_LOCKS];
+  for (int front = 0; front < p->depth; front++) {
+    cases[front] = front + 1;
+    ts_region *region = front < choice->region_count ? choice->regions[front] : ts_add_region(choice);
+    if (!region->first)
+      ts_add_block(region);
+  }
+  ts_set_attr(choice, "cases", ts_ints_attr(b->ir, 64, cases, (int)p->depth - 1));
+  return choice;
+}
+
 // The one of `choices`, which has an item for each object, that lies `ahead` of the front.
 static ts_value *pick(const ts_builder *b, const port *p, ts_value *const *choices, int64_t ahead) {
   if (p->depth == 1)
     return choices[0];
-  ts_op *choice = TS_BUILD(b, TS_OP_SCF_INDEX_SWITCH, NULL, load(b, p->front));
-  int64_t cases[TS_MAX_LOCKS];
-  for (int front = 0; front < p->depth; front++) { // the first region is the default, and stands for front 0
-    cases[front] = front + 1;
-    ts_region *region = front < choice->region_count ? choice->regions[front] : ts_add_region(choice);
-    ts_builder inside = ts_at_end(region->first ? region->first : ts_add_block(region), b->loc);
+  ts_op *choice = switch_on_front(b, p);
+  for (int front = 0; front < p->depth; front++) {
+    ts_builder inside = ts_at_end(choice->regions[front]->first, b->loc);
     TS_BUILD(&inside, TS_OP_SCF_YIELD, NULL, choices[(front + ahead) % p->depth]);
   }
-  ts_set_attr(choice, "cases", ts_ints_attr(b->ir, 64, cases, (int)p->depth - 1));
   return ts_add_result(choice, choices[0]->type);
 }
 
-static ts_value *pick_named(const ts_builder *b, const port *p, const char *list, int64_t ahead) {
+static ts_value *pick_buffer(const ts_builder *b, const port *p, int64_t ahead) {
   ts_value *choices[TS_MAX_LOCKS];
   for (int object = 0; object < p->depth; object++)
-    choices[object] = ts_result(ts_ref_item(p->pool, list, object));
+    choices[object] = ts_result(ts_ref_item(p->pool, "buffers", object));
   return pick(b, p, choices, ahead);
 }
 
@@ -149,13 +159,23 @@ static ts_builder unless_holding(const ts_builder *b, ts_value *held, int64_t co
   return ts_before(TS_BUILD(&inside, TS_OP_SCF_YIELD, NULL));
 }
 
+static void use_binary_lock(const ts_builder *b, const port *p, bool acquires, int64_t ahead) {
+  const ts_op *choice = p->depth > 1 ? switch_on_front(b, p) : NULL;
+  for (int front = 0; front < p->depth; front++) {
+    ts_builder inside = choice ? ts_at_end(choice->regions[front]->first, b->loc) : *b;
+    ts_guard guard = ts_guard_of(p->endpoint, ts_endpoint_segment(p->endpoint, 0), (int)((front + ahead) % p->depth));
+    ts_build_use_lock(&inside, ts_result(guard.acquire), acquires ? guard.action : TS_ACTION_RELEASE,
+                      acquires ? guard.acquire_value : guard.release_value);
+    if (choice)
+      TS_BUILD(&inside, TS_OP_SCF_YIELD, NULL);
+  }
+}
+
 static void use_binary_locks(const ts_builder *b, const port *p, const access *item, ts_value *held) {
-  ts_guard guard = ts_guard_of(p->endpoint, ts_endpoint_segment(p->endpoint, 0), 0);
   bool acquires = is_acquire(item->op);
   for (int64_t object = acquires && !held ? TS_MAX(item->held, 0) : 0; object < amount_of(item->op); object++) {
     ts_builder inside = acquires && held ? unless_holding(b, held, object + 1) : *b;
-    ts_build_use_lock(&inside, pick_named(&inside, p, "locks", object), acquires ? guard.action : TS_ACTION_RELEASE,
-                      acquires ? guard.acquire_value : guard.release_value);
+    use_binary_lock(&inside, p, acquires, object);
   }
 }
 
@@ -222,7 +242,7 @@ static bool lower_access(const lowering *l, const access *item) {
              binary(&b, is_acquire(op) ? TS_OP_ARITH_MAXSI : TS_OP_ARITH_SUBI, held, amount), p->held);
   for (int i = 0; i < op->result_count; i++)
     if (op->results[i]->uses)
-      ts_replace_uses(op->results[i], view_as(&b, p, pick_named(&b, p, "buffers", i), op->results[i]->type));
+      ts_replace_uses(op->results[i], view_as(&b, p, pick_buffer(&b, p, i), op->results[i]->type));
   if (!is_acquire(op))
     advance(&b, p, amount);
   ts_erase(op);
