@@ -87,10 +87,13 @@ static bool take_fixed(layout *l) {
   TS_PUSH(scratch, &l->gaps, (span){0, l->model->memory_bytes});
   if (l->core) {
     l->stack.start = ts_get_int(l->core, "stack_address", bank_span(l, ts_get_int(l->core, "stack_bank", 0)).start);
-    l->stack.end = l->stack.start + ts_get_int(l->core, "stack_size", TS_DEFAULT_STACK_BYTES);
+    l->stack.end = l->stack.start + ts_stack_bytes(l->core);
     take(scratch, &l->gaps, l->stack, l->stack.end - l->stack.start, 1);
     if (l->stack.start)
       ts_set_int(l->core, "stack_address", l->stack.start);
+    int64_t data_bytes = ts_get_int(l->core, "data_size", 0); // only kept clear; the linker finds the gap
+    if (data_bytes)
+      TS_PUSH(scratch, &l->open, (request){l->core, data_bytes, l->pass->device->model->vector_alignment});
   }
   TS_EACH(buffer, l->buffers) {
     int64_t address = ts_get_int(*buffer, "address", -1), bytes = bytes_of(*buffer);
@@ -157,9 +160,11 @@ static void suggest_fit(const layout *l, const ts_claims *claims, int64_t excess
 static bool refuse_memory(const layout *l, const request *unplaced) {
   const ts_pass *pass = l->pass;
   ts_claims claims = {0};
-  int64_t total = l->stack.end - l->stack.start;
+  int64_t data_bytes = l->core ? ts_get_int(l->core, "data_size", 0) : 0,
+          total = l->stack.end - l->stack.start + data_bytes;
   if (l->core)
-    TS_PUSH(pass->scratch, &claims, (ts_claim){"the core's stack", l->core->loc, total, 1});
+    TS_PUSH(pass->scratch, &claims,
+            (ts_claim){data_bytes ? "the core's stack and data" : "the core's stack", l->core->loc, total, 1});
   TS_EACH(buffer, l->buffers)
     if (bytes_of(*buffer)) {
       ts_add_claim(pass, &claims, *buffer, bytes_of(*buffer));
@@ -192,7 +197,8 @@ static bool lay_out(layout *l, bool packed) {
   if (unplaced)
     return refuse_memory(l, unplaced);
   TS_EACH(item, &l->open)
-    ts_set_int(item->op, "address", item->address);
+    if (item->op != l->core)
+      ts_set_int(item->op, "address", item->address);
   return true;
 }
 
@@ -264,9 +270,14 @@ bool ts_assign_addresses(ts_pass *pass) {
   const ts_setting *setting = ts_find_setting(pass, "buffers", "scheme");
   ts_ops *buffers = ts_ops_by_tile(pass, TS_OP_AIE_BUFFER), *cores = ts_ops_by_tile(pass, TS_OP_AIE_CORE);
   for (int tile = 0; tile < ts_tile_count(device); tile++) {
+    ts_coord at = ts_tile_coord(device, tile);
+    if (at.row == 0 && pass->tiles[tile] && ts_has_attr(pass->tiles[tile], "allocation_scheme"))
+      return ts_error(pass->diags, pass->tiles[tile]->loc,
+                      "a shim tile has no memory, so it takes no allocation scheme");
+    if (cores[tile].count > 1)
+      return ts_error(pass->diags, cores[tile].items[1]->loc, "%s already has a core", ts_describe_tile(pass, at));
     if (!buffers[tile].count && !cores[tile].count)
       continue;
-    ts_coord at = ts_tile_coord(device, tile);
     layout l = {pass, at, ts_tile_model_at(device, at), &buffers[tile],
                 cores[tile].count ? cores[tile].items[0] : NULL};
     if (l.model->memory_bytes == 0)

@@ -91,7 +91,7 @@ static bool walks_in_order(const ts_bd_dim *dims, size_t rank, int64_t length) {
 }
 
 // Dimension 0 is the innermost. It alone counts its size in words.
-static bool encode_dimension(const encoder *e, const ts_bd_dim *dim, int index, bool may_run_on) {
+static bool encode_dimension(const encoder *e, const ts_bd_dim *dim, int index, bool needs_no_wrap) {
   static const char *const sizes[] = {"the innermost size", "the size of dimension 1", "the size of dimension 2"};
   static const char *const strides[] = {"the innermost stride", "the stride of dimension 1",
                                         "the stride of dimension 2", "the stride of dimension 3"};
@@ -109,7 +109,7 @@ static bool encode_dimension(const encoder *e, const ts_bd_dim *dim, int index, 
   if (index == ts_tile_model_at(e->device, e->request->tile)->dimensions - 1)
     return !is_padded(dim) || refuse(e, "a %s cannot pad dimension %d", e->kind, index);
   const char *unit = index == 0 ? " words" : "";
-  if (may_run_on && size > ts_field_max(e->map, (ts_field_id)(TS_BD_D0_WRAP + index)))
+  if (needs_no_wrap && size > ts_field_max(e->map, (ts_field_id)(TS_BD_D0_WRAP + index)))
     size = 0;
   return set(e, TS_BD_D0_WRAP + index, size, 0, sizes[index], unit) &&
          set(e, TS_BD_D0_PAD_BEFORE + index, before, 0, "the padding before", unit) &&
@@ -126,20 +126,24 @@ static bool encode_walk(const encoder *e) {
                     dims[i].size);
     padded |= is_padded(&dims[i]);
   }
-  for (; rank > 1 && dims->size == 1 && !is_padded(dims); rank--)
+  // A transfer that is longer than its walk runs on in the outermost dimension, even one of size 1.
+  size_t most = (size_t)ts_tile_model_at(e->device, e->request->tile)->dimensions;
+  bool runs_on = !padded && e->request->length > walk_length(dims, rank);
+  for (; rank > (runs_on ? most : 1) && dims->size == 1 && !is_padded(dims); rank--)
     dims++;
   if (walks_in_order(dims, rank, e->request->length))
     return true;
   if (e->map->fields[TS_BD_D0_STEP].width == 0)
     return refuse(e, "sizes and strides need an AIE2 device or a later one");
-  int most = ts_tile_model_at(e->device, e->request->tile)->dimensions;
-  if (rank > (size_t)most)
-    return refuse(e, "the walk has %zu dimensions, but a %s's BD has %d", rank, e->kind, most);
-  // The outermost dimension needs no wrap when the transfer ends before it would.
-  bool ends_in_time = !padded && e->request->length <= walk_length(dims, rank);
-  for (size_t i = 0; i < rank; i++)
-    if (!encode_dimension(e, &dims[rank - 1 - i], (int)i, ends_in_time && i == rank - 1))
+  if (rank > most)
+    return refuse(e, "the walk has %zu dimensions, but a %s's BD has %zu", rank, e->kind, most);
+  for (size_t i = 0; i < rank; i++) {
+    ts_bd_dim dim = dims[rank - 1 - i];
+    if (runs_on && i == most - 1 && dim.stride > 0) // it has no wrap, so its stride counts whatever its size
+      dim.size = INT32_MAX;
+    if (!encode_dimension(e, &dim, (int)i, !padded && !runs_on && i == rank - 1))
       return false;
+  }
   return true;
 }
 

@@ -19,15 +19,10 @@ static void read_regions(ts_arena *arena, ts_op *dma, ts_dma_program *program) {
   }
 }
 
-static ts_dma_link *link_of(const ts_dma_program *program, const ts_op *bd) {
-  TS_EACH(link, &program->bds)
-    if (link->bd == bd)
-      return link;
-  return NULL;
-}
+static ts_dma_link *link_of(const ts_map *links, const ts_op *bd) { return bd ? ts_map_get_int(links, bd->id) : NULL; }
 
 void ts_read_dma_program(ts_arena *arena, const ts_op *op, ts_dma_program *program) {
-  size_t first_task = program->tasks.count;
+  size_t first_task = program->tasks.count, first_bd = program->bds.count;
   TS_EACH_BLOCK(block, op->regions[0])
     TS_EACH_OP(child, block) {
       if (child->kind == TS_OP_AIE_DMA) {
@@ -39,9 +34,12 @@ void ts_read_dma_program(ts_arena *arena, const ts_op *op, ts_dma_program *progr
         TS_PUSH(arena, &program->bds, (ts_dma_link){child, chained ? bd_in(block->last->successors[0]) : NULL, -1});
       }
     }
+  ts_map links = {0};
+  for (size_t i = first_bd; i < program->bds.count; i++)
+    *ts_map_slot_int(arena, &links, program->bds.items[i].bd->id) = &program->bds.items[i];
   for (size_t task = first_task; task < program->tasks.count; task++)
-    for (ts_dma_link *link = link_of(program, program->tasks.items[task].head); link && link->task < 0;
-         link = link_of(program, link->next)) {
+    for (ts_dma_link *link = link_of(&links, program->tasks.items[task].head); link && link->task < 0;
+         link = link_of(&links, link->next)) {
       link->task = (int)task;
       program->tasks.items[task].bd_count++;
     }

@@ -290,6 +290,19 @@ static void enable_core(const ts_pass *pass, const ts_op *core) {
   write_field(&t, ts_register_offset(t.map, TS_REG_CORE_CONTROL, 0), TS_CORE_ENABLE, 1);
 }
 
+// Ops that only mean something inside a core, a DMA program or a sequence, and those that no pass lowers.
+static bool check_nothing_left(const ts_pass *pass) {
+  TS_EACH_OP(op, pass->body) {
+    bool has_effect = op->kind == TS_OP_AIEX_MEMCPY || op->kind == TS_OP_AIE_USE_LOCK || op->kind == TS_OP_FUNC_CALL ||
+                      op->kind == TS_OP_MEMREF_STORE ||
+                      strncmp(ts_op_name(op), "aiex.npu.", strlen("aiex.npu.")) == 0 ||
+                      strncmp(ts_op_name(op), "scf.", strlen("scf.")) == 0;
+    if (has_effect)
+      return ts_unmodelled(pass->diags, op->loc, "%s directly in a device", ts_op_name(op));
+  }
+  return true;
+}
+
 bool ts_emit_config(ts_pass *pass) {
   for (ts_op *op = pass->device_op; (op = ts_walk(op, pass->device_op));) {
     if (op->kind == TS_OP_AIE_BUFFER && ts_has_attr(op, "initial_value"))
@@ -299,7 +312,7 @@ bool ts_emit_config(ts_pass *pass) {
     else if (op->kind == TS_OP_AIE_LOCK && !emit_lock(pass, op))
       return false;
   }
-  if (!emit_dmas(pass) || !emit_switches(pass))
+  if (!check_nothing_left(pass) || !emit_dmas(pass) || !emit_switches(pass))
     return false;
   TS_EACH_OP(op, pass->body)
     if (op->kind == TS_OP_AIE_CONFIGURE_CASCADE)

@@ -7,7 +7,7 @@ static bool emit_program(const ts_pass *pass, ts_op *core) {
   uint32_t own_memory = ts_window_address(pass->device, at, ts_window_of(pass->device, at, at));
   ts_program program = {at.column, at.row, core->loc,
                         .stack_address = own_memory + (uint32_t)ts_get_int(core, "stack_address", 0),
-                        .stack_bytes = (uint32_t)ts_get_int(core, "stack_size", TS_DEFAULT_STACK_BYTES)};
+                        .stack_bytes = (uint32_t)ts_stack_bytes(core)};
   if (pass->options->link && ts_has_attr(core, "elf_file"))
     return ts_unmodelled(pass->diags, core->loc, "a core whose program is an elf_file");
   if (!ts_body_compile(core, pass->config, &program, pass->diags))

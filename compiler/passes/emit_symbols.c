@@ -33,7 +33,7 @@ static void add_lock(const ts_pass *pass, const ts_op *lock) {
 static void add_core(const ts_pass *pass, const ts_op *core) {
   ts_symbol *symbol = add_symbol(pass, TS_SYMBOL_CORE, core, 0);
   symbol->address = (uint64_t)ts_get_int(core, "stack_address", 0);
-  symbol->shape.bytes = (uint64_t)ts_get_int(core, "stack_size", TS_DEFAULT_STACK_BYTES);
+  symbol->shape.bytes = (uint64_t)ts_stack_bytes(core);
 }
 
 static void add_dma_program(const ts_pass *pass, const ts_op *op) {

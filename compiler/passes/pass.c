@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_CLAIMS_SHOWN = 8 };
+enum { MOST_CLAIMS_SHOWN = 8, DEFAULT_STACK_BYTES = 1024, STACK_ALIGNMENT = 64 };
 
 void ts_index_tiles(ts_pass *pass) {
   pass->tiles = TS_NEW_ARRAY(pass->scratch, ts_op *, ts_tile_count(pass->device));
@@ -29,6 +29,11 @@ ts_ops *ts_ops_by_tile(const ts_pass *pass, ts_op_kind kind) {
     if (op->kind == kind)
       TS_PUSH(pass->scratch, &by_tile[ts_tile_number(pass, op)], op);
   return by_tile;
+}
+
+int64_t ts_stack_bytes(const ts_op *core) {
+  int64_t measured = (int64_t)ts_align_up((uint64_t)ts_get_int(core, "measured_stack_size", 0), STACK_ALIGNMENT);
+  return ts_get_int(core, "stack_size", TS_MAX(measured, DEFAULT_STACK_BYTES));
 }
 
 const char *ts_owner_name(const ts_op *op) {

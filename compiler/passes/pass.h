@@ -64,4 +64,4 @@ void ts_note_claims(const ts_pass *pass, ts_claims *claims, const char *unit);  
 // The setting `owner.property`, marked as used; or NULL.
 const ts_setting *ts_find_setting(const ts_pass *pass, const char *owner, const char *property);
 
-enum { TS_DEFAULT_STACK_BYTES = 1024 };
+int64_t ts_stack_bytes(const ts_op *core);

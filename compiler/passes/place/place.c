@@ -160,9 +160,11 @@ static bool explain(const builder *b, ts_place_failure failure) {
   for (int tile = 0; tile < ts_tile_count(pass->device); tile++)
     present += ts_tile_kind_at(pass->device, ts_tile_coord(pass->device, tile)) == node->kind;
   const ts_op *tile = b->tiles.items[failure.index];
-  return ts_error(pass->diags, tile->loc,
-                  "%s finds no free %s that its coordinates allow: the design has %d, and %s %d", ts_describe(tile),
-                  ts_tile_kind_name(node->kind), asked, pass->device->name, present);
+  return ts_error(pass->diags, tile->loc, "%s finds no %s %s; the design has %d of them, and %s has %d",
+                  ts_describe(tile), ts_tile_kind_name(node->kind),
+                  failure.kind == TS_CHANNEL_CLASH ? "on which the channels that it names are free"
+                                                   : "that is free and matches its coordinates",
+                  asked, pass->device->name, present);
 }
 
 static void replace(ts_pass *pass, ts_op *logical, ts_coord at) {

@@ -10,12 +10,16 @@ enum {
   COMPANY_COST = 6,    // for each other logical tile on the same memory tile or shim: they share its bandwidth
   SPILL_COST = 200,    // for each eighth of a memory tile that must go to a neighbour
   BROKEN_COST = 10000, // for each broken rule
-  MOST_SWEEPS = 8,
+  MOST_SWEEPS = 4,
+  MOST_CANDIDATES = 16, // the positions tried for a tile are those nearest to the tiles that it talks to
   ANNEALING_STEPS_PER_TILE = 4000,
   NOWHERE = -1,
 };
 
 typedef struct {
+  ts_coord at;
+  const ts_tile_model *model;
+  int64_t cost;
   int tenants, last_tenant; // logical ones
   bool has_fixed_tile;
   int unpinned[2], pinned[2][TS_MAX_CHANNELS];
@@ -34,12 +38,12 @@ typedef struct {
 } placer;
 
 static ts_coord coord_of(const placer *p, ts_place_end end) {
-  return ts_tile_coord(p->device, p->problem->nodes.items[end.node].site);
+  return p->sites[p->problem->nodes.items[end.node].site].at;
 }
 
 static int missing_channels(const placer *p, int at) {
   const site *s = &p->sites[at];
-  int missing = 0, channels = ts_tile_model_at(p->device, ts_tile_coord(p->device, at))->channels;
+  int missing = 0, channels = s->model->channels;
   for (int direction = 0; direction < 2; direction++) {
     int needed = s->unpinned[direction];
     for (int channel = 0; channel < TS_MAX_CHANNELS; channel++) {
@@ -51,20 +55,20 @@ static int missing_channels(const placer *p, int at) {
   return missing;
 }
 
-static int64_t site_cost(const placer *p, int at) {
-  const site *s = &p->sites[at];
-  ts_coord coord = ts_tile_coord(p->device, at);
-  int64_t company = (int64_t)s->tenants * (s->tenants - 1) / 2,
-          capacity = ts_tile_model_at(p->device, coord)->memory_bytes;
+static void recount_site(placer *p, int at) {
+  site *s = &p->sites[at];
+  int64_t company = (int64_t)s->tenants * (s->tenants - 1) / 2, capacity = s->model->memory_bytes;
   int64_t cost = (int64_t)missing_channels(p, at) * BROKEN_COST;
-  cost += company * (ts_tile_kind_at(p->device, coord) == TS_TILE_CORE ? 4 * BROKEN_COST : COMPANY_COST);
+  cost += company * (s->model->program_bytes ? 4 * BROKEN_COST : COMPANY_COST);
   if (capacity && s->bytes > capacity)
     cost += SPILL_COST * (1 + (s->bytes - capacity) * 8 / capacity);
-  return cost;
+  p->cost += cost - s->cost;
+  s->cost = cost;
 }
 
 static bool share_memory(const placer *p, ts_coord a, ts_coord b) {
-  return ts_window_of(p->device, a, b) >= 0 || ts_window_of(p->device, b, a) >= 0;
+  bool near = abs(a.column - b.column) + abs(a.row - b.row) <= 1;
+  return near && (ts_window_of(p->device, a, b) >= 0 || ts_window_of(p->device, b, a) >= 0);
 }
 
 // Of a net whose ends are all placed.
@@ -80,9 +84,8 @@ static bool is_broken(const placer *p, const ts_place_net *net) {
 }
 
 static void count_channel(placer *p, int at, int direction, int sign) {
-  p->cost -= site_cost(p, at);
   p->sites[at].unpinned[direction] += sign;
-  p->cost += site_cost(p, at);
+  recount_site(p, at);
 }
 
 // Adds (1) or takes back (-1) what a net costs with its ends where they are now.
@@ -117,14 +120,14 @@ static void count_node(placer *p, int index, int sign) {
   if (node->site == NOWHERE)
     return;
   site *s = &p->sites[node->site];
-  p->cost -= site_cost(p, node->site);
+
   s->tenants += node->logical ? sign : 0;
   s->last_tenant = sign > 0 ? index : s->last_tenant;
   s->bytes += sign * node->bytes;
   for (int direction = 0; direction < 2; direction++)
     for (int channel = 0; channel < TS_MAX_CHANNELS; channel++)
       s->pinned[direction][channel] += sign * (int)(node->pinned[direction] >> channel & 1);
-  p->cost += site_cost(p, node->site);
+  recount_site(p, node->site);
 }
 
 static void move(placer *p, int index, int to) {
@@ -138,7 +141,7 @@ static void move(placer *p, int index, int to) {
 }
 
 static bool may_sit(const placer *p, const ts_place_node *node, int at) {
-  ts_coord coord = ts_tile_coord(p->device, at);
+  ts_coord coord = p->sites[at].at;
   bool exact = node->wanted.column >= 0 && node->wanted.row >= 0;
   return ts_tile_kind_at(p->device, coord) == node->kind &&
          (node->wanted.column < 0 || node->wanted.column == coord.column) &&
@@ -166,10 +169,44 @@ static bool try_move(placer *p, int index, int to, int64_t allowed) {
   return false;
 }
 
+typedef struct {
+  int items[MOST_CANDIDATES + 1];
+  size_t count;
+} candidates;
+
+static candidates nearest_sites(const placer *p, int index, bool vacant) {
+  const ts_place_node *nodes = p->problem->nodes.items;
+  int64_t columns = 0, rows = 0, peers = 0, distances[MOST_CANDIDATES + 1];
+  TS_EACH(net, &p->nets_of[index])
+    TS_EACH(end, &p->problem->nets.items[*net].ends)
+      if (end->node != index && nodes[end->node].site != NOWHERE) {
+        columns += coord_of(p, *end).column;
+        rows += coord_of(p, *end).row;
+        peers++;
+      }
+  candidates best = {0};
+  TS_EACH(at, &p->sites_of[index]) {
+    ts_coord coord = p->sites[*at].at;
+    int64_t distance = llabs(coord.column * peers - columns) + llabs(coord.row * peers - rows);
+    if (vacant) // a site with tenants comes after every empty one
+      distance += p->sites[*at].tenants * (int64_t)INT32_MAX * (nodes[index].kind == TS_TILE_CORE || peers == 0);
+    size_t place = best.count;
+    for (; place > 0 && distances[place - 1] > distance; place--) {
+      distances[place] = distances[place - 1];
+      best.items[place] = best.items[place - 1];
+    }
+    distances[place] = distance;
+    best.items[place] = *at;
+    best.count = TS_MIN(best.count + 1, MOST_CANDIDATES);
+  }
+  return best;
+}
+
 static void place_first_time(placer *p, int index) {
+  candidates sites = nearest_sites(p, index, true);
   int best = NOWHERE;
   int64_t least = INT64_MAX;
-  TS_EACH(at, &p->sites_of[index]) {
+  TS_EACH(at, &sites) {
     int tenant = p->sites[*at].last_tenant;
     move(p, index, *at);
     if (p->cost < least) {
@@ -186,9 +223,11 @@ static void descend(placer *p) {
   bool better = true;
   for (int sweep = 0; better && sweep < MOST_SWEEPS; sweep++) {
     better = false;
-    TS_EACH(index, &p->movable)
-      TS_EACH(at, &p->sites_of[*index])
+    TS_EACH(index, &p->movable) {
+      candidates sites = nearest_sites(p, *index, false);
+      TS_EACH(at, &sites)
         better |= try_move(p, *index, *at, 0);
+    }
   }
 }
 
@@ -204,7 +243,13 @@ static void anneal(placer *p) {
   }
 }
 
-// A shortage that no logical tile has a part in is left to the pass that hands out channels, which can say more.
+static bool has_clash(const site *s) {
+  for (int channel = 0; channel < TS_MAX_CHANNELS; channel++)
+    if (s->pinned[TS_S2MM][channel] > 1 || s->pinned[TS_MM2S][channel] > 1)
+      return true;
+  return false;
+}
+
 static ts_place_failure first_failure(const placer *p) {
   const ts_placement *problem = p->problem;
   for (int i = (int)problem->nodes.count; i-- > 0;) {
@@ -215,6 +260,9 @@ static ts_place_failure first_failure(const placer *p) {
   for (int i = 0; i < (int)problem->nets.count; i++)
     if (is_broken(p, &problem->nets.items[i]))
       return (ts_place_failure){TS_NET_BROKEN, i};
+  for (int i = (int)problem->nodes.count; i-- > 0;)
+    if (problem->nodes.items[i].logical && has_clash(&p->sites[problem->nodes.items[i].site]))
+      return (ts_place_failure){TS_CHANNEL_CLASH, i};
   for (int i = (int)problem->nodes.count; i-- > 0;)
     if (problem->nodes.items[i].logical && missing_channels(p, problem->nodes.items[i].site))
       return (ts_place_failure){TS_NO_CHANNELS, i};
@@ -241,8 +289,11 @@ ts_place_failure ts_place(ts_arena *scratch, ts_placement *placement) {
     if (!nodes[i].logical)
       p.sites[ts_tile_index(p.device, nodes[i].wanted)].has_fixed_tile = true;
   }
-  for (int at = 0; at < tiles; at++)
-    free_cores += ts_tile_kind_at(p.device, ts_tile_coord(p.device, at)) == TS_TILE_CORE;
+  for (int at = 0; at < tiles; at++) {
+    p.sites[at].at = ts_tile_coord(p.device, at);
+    p.sites[at].model = ts_tile_model_at(p.device, p.sites[at].at);
+    free_cores += ts_tile_kind_at(p.device, p.sites[at].at) == TS_TILE_CORE;
+  }
   for (int i = 0; i < count; i++) {
     for (int at = 0; at < tiles; at++)
       if (may_sit(&p, &nodes[i], at))

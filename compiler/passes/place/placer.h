@@ -38,7 +38,7 @@ typedef struct ts_placement {
 } ts_placement;
 
 typedef struct ts_place_failure {
-  enum { TS_PLACED, TS_NO_SITE, TS_NO_CHANNELS, TS_NET_BROKEN } kind;
+  enum { TS_PLACED, TS_NO_SITE, TS_CHANNEL_CLASH, TS_NO_CHANNELS, TS_NET_BROKEN } kind;
   int index; // of the node, or of the broken net
 } ts_place_failure;
 
