@@ -98,11 +98,11 @@ static const char *advance(ts_simulation *simulation) {
   const double STRIDE_SECONDS = 0.05;
   ts_array *array = simulation->array;
   uint64_t most = simulation->request->max_cycles ? simulation->request->max_cycles : TS_DEFAULT_MAX_CYCLES;
-  uint64_t end = array->start + most + 1, stride = TS_QUANTUM;
+  uint64_t end = array->start + most, stride = TS_QUANTUM;
   for (double before = ts_seconds(); ts_advance(array, TS_MIN(array->now + stride, end));) {
     if (array->now >= end)
       return ts_format(&simulation->arena, "the run has not ended after %" PRIu64 " cycles (--max-cycles)", most);
-    simulation->cycles = array->now - TS_MIN(array->start, array->now);
+    simulation->cycles = ts_cycles_run(array);
     if (simulation->progress && !simulation->progress(simulation))
       return ts_format(&simulation->arena, "interrupted after %" PRIu64 " cycles", simulation->cycles);
     double after = ts_seconds();
@@ -126,7 +126,7 @@ bool ts_simulation_run(ts_simulation *simulation) {
     ts_explain_rest(array);
   }
   simulation->ran = true;
-  simulation->cycles = array->now - TS_MIN(array->start, array->now);
+  simulation->cycles = ts_cycles_run(array);
   simulation->wall.simulate_s = ts_seconds() - start;
   return !ts_failed(&simulation->diags);
 }

@@ -223,7 +223,7 @@ ts_fifo_names ts_explain_rest(ts_array *array) {
   verdict result = has_cycle(&found) ? judge_cycle(array, &found) : judge_end(array, &found);
   ts_fail(array->diags, TS_DEADLOCK, "deadlock", result.loc, "deadlock: %s", result.cause);
   ts_note(array->diags, TS_NOWHERE, "nothing has moved since cycle %" PRIu64 "; the waits run through %s",
-          array->now - TS_MIN(array->start, array->now), subjects_from(array, &found, 0));
+          ts_cycles_run(array), subjects_from(array, &found, 0));
   note_chain(array, &found);
   if (result.repair)
     ts_note(array->diags, TS_NOWHERE, "likely repair: %s", result.repair);

@@ -104,6 +104,11 @@ void ts_array_destroy(ts_array *array);
 void ts_array_configure(ts_array *array, const ts_config *config); // resets all but memory first
 void ts_array_observe(ts_array *array, ts_observer *observer);
 
+// From `start` to the last cycle in which anything was simulated, both included.
+static inline uint64_t ts_cycles_run(const ts_array *array) {
+  return array->now + array->ended - TS_MIN(array->start, array->now);
+}
+
 ts_tile *ts_tile_at(ts_array *array, ts_coord at); // NULL outside the device
 ts_switch *ts_switch_at(ts_array *array, ts_tile *tile);
 
