@@ -6,6 +6,7 @@
 #define BENCHMARKS(X)                                                                                                  \
   X(stream)                                                                                                            \
   X(matmul)                                                                                                            \
+  X(bodies)                                                                                                            \
   X(startup)                                                                                                           \
   X(memory)                                                                                                            \
   X(compile)

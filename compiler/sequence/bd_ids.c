@@ -11,18 +11,15 @@ static void note_named_id(ts_evaluator *e, ts_coord tile, int64_t id) {
     ts_state_of(e, tile)->named |= bit(id);
 }
 
-bool ts_survey_sequence(ts_evaluator *e, const ts_op *sequence) {
+void ts_note_named_bds(ts_evaluator *e, const ts_op *sequence) {
   for (const ts_op *op = sequence; (op = ts_walk(op, sequence)); e->steps++) {
     ts_channel_ref channel;
-    const ts_op *task = op->kind == TS_OP_AIEX_DMA_AWAIT_TASK ? ts_operand(op, 0)->op : NULL;
+
     if (op->kind == TS_OP_AIEX_NPU_DMA_MEMCPY_ND && ts_find_channel(op, "metadata", &channel))
       note_named_id(e, channel.tile, ts_get_int(op, "id", 0));
     else if (op->kind == TS_OP_AIEX_NPU_WRITEBD)
       note_named_id(e, (ts_coord){ts_get_int(op, "column", 0), ts_get_int(op, "row", 0)}, ts_get_int(op, "bd_id", 0));
-    else if (task && ts_makes_task(task) && !ts_get_int(task, "issue_token", false))
-      return ts_refuse_wait(e, op, task);
   }
-  return true;
 }
 
 void ts_release_bd_ids(ts_evaluator *e, ts_sequence_task *task) {

@@ -318,7 +318,8 @@ bool ts_run_sequence(ts_evaluator *e, const ts_op *sequence) {
   additions added = find_additions(e, sequence);
   TS_PUSH(e->scratch, &e->running, sequence);
   e->op = sequence;
-  if (!ts_survey_sequence(e, sequence) || !add_after(e, &added, sequence))
+  ts_note_named_bds(e, sequence);
+  if (!add_after(e, &added, sequence))
     return false;
   TS_EACH_OP(op, ts_body(sequence)) {
     if (!ts_run_op(e, op) || !add_after(e, &added, op))

@@ -123,14 +123,13 @@ bool ts_lower_memcpy(ts_evaluator *e, const ts_op *op);
 bool ts_write_task_bd(ts_evaluator *e, const ts_sequence_task *task, const ts_op *bd, int id, int next);
 
 // bd_ids.c
-bool ts_survey_sequence(ts_evaluator *e, const ts_op *sequence);
+void ts_note_named_bds(ts_evaluator *e, const ts_op *sequence);
 bool ts_take_bd_id(ts_evaluator *e, ts_sequence_task *task, const ts_op *bd);
 void ts_release_bd_ids(ts_evaluator *e, ts_sequence_task *task);
 bool ts_lower_pool_op(ts_evaluator *e, const ts_op *op);
 
 // tasks.c
-bool ts_makes_task(const ts_op *op);
-bool ts_refuse_wait(ts_evaluator *e, const ts_op *await, const ts_op *task); // one that issues no token
+void ts_check_waits(ts_evaluator *e, const ts_op *sequence); // on every path, taken or not
 bool ts_lower_task_op(ts_evaluator *e, const ts_op *op);
 
 // reconfigure.c

@@ -56,6 +56,7 @@ bool ts_emit_sequences(ts_op *module, ts_image *image, ts_diags *diags) {
     if (sequence.dynamic)
       e.arena = &scratch, e.txn = &discarded;
     evaluate(&e, op);
+    ts_check_waits(&e, op);
     TS_PUSH(image->arena, &image->sequences, sequence);
   }
   ts_arena_free(&scratch);

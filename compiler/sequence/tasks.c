@@ -3,14 +3,24 @@
 
 enum { MOST_REPEATS = 1 << 24 };
 
-bool ts_makes_task(const ts_op *op) {
+static bool makes_task(const ts_op *op) {
   return op->kind == TS_OP_AIEX_DMA_CONFIGURE_TASK || op->kind == TS_OP_AIEX_DMA_CONFIGURE_TASK_FOR ||
          op->kind == TS_OP_AIEX_DMA_START_BD_CHAIN || op->kind == TS_OP_AIEX_DMA_START_BD_CHAIN_FOR;
 }
 
-bool ts_refuse_wait(ts_evaluator *e, const ts_op *await, const ts_op *task) {
+static bool refuse_wait(ts_evaluator *e, const ts_op *await, const ts_op *task) {
   ts_error(e->diags, await->loc, "the task issues no token, so this would wait for ever");
   return ts_note(e->diags, task->loc, "give it `issue_token = true`");
+}
+
+void ts_check_waits(ts_evaluator *e, const ts_op *sequence) {
+  for (const ts_op *op = sequence; (op = ts_walk(op, sequence));) {
+    const ts_op *task = op->kind == TS_OP_AIEX_DMA_AWAIT_TASK ? ts_operand(op, 0)->op : NULL;
+    if (task && makes_task(task) && !ts_get_int(task, "issue_token", false)) {
+      refuse_wait(e, op, task);
+      return;
+    }
+  }
 }
 
 // Evaluates what a block of a chain computes, and finds its BD.
@@ -145,7 +155,7 @@ static bool lower_start(ts_evaluator *e, const ts_op *op, ts_sequence_task *task
 }
 
 bool ts_lower_task_op(ts_evaluator *e, const ts_op *op) {
-  if (ts_makes_task(op))
+  if (makes_task(op))
     return configure(e, op);
   ts_datum datum = ts_datum_of(e, ts_operand(op, 0));
   ts_sequence_task *task = datum.task;
@@ -154,8 +164,8 @@ bool ts_lower_task_op(ts_evaluator *e, const ts_op *op) {
   if (op->kind == TS_OP_AIEX_DMA_START_TASK)
     return lower_start(e, op, task);
   if (op->kind == TS_OP_AIEX_DMA_AWAIT_TASK) {
-    if (!task->token)
-      return ts_refuse_wait(e, op, task->op);
+    if (!task->token && ts_operand(op, 0)->op != task->op) // which ts_check_waits cannot see
+      return refuse_wait(e, op, task->op);
     ts_wait_for_token(e, &task->channel);
     task->awaited = true;
     return true;
