@@ -33,6 +33,11 @@ static const command commands[] = {
      "what does not fit. It needs no kernels.\n",
      "  tilesim compile add.mlir --emit physical            the routes, buffers, locks and BD chains\n"
      "  tilesim compile add.mlir --emit insts -o insts.bin  the controller's instruction stream\n"},
+    {"disasm", "FILE", "list the machine code in a file", ts_command_disasm, TS_FOR_DISASM,
+     "FILE is a kernel object, an archive, a core's ELF, a full ELF, an xclbin, a PDI or assembly.\n"
+     "The last three do not name their device, so they need --device, or --insts for a design.\n",
+     "  tilesim disasm kernel.o\n"
+     "  tilesim disasm final.xclbin --device npu1\n"},
     {"devices", NULL, "list the devices and machines", ts_command_devices, 0,
      "A device is an array, as aie.device names it. A machine is the clock, memory and host around one.\n"},
 };

@@ -27,4 +27,5 @@ bool ts_print_output(const ts_command_line *line, const void *data, size_t bytes
 
 int ts_command_run(ts_command_line *line);
 int ts_command_compile(ts_command_line *line);
+int ts_command_disasm(ts_command_line *line);
 int ts_command_devices(ts_command_line *line);

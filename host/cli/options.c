@@ -76,7 +76,7 @@ enum { RUN = TS_FOR_RUN, COMPILE = TS_FOR_COMPILE, DISASM = TS_FOR_DISASM };
 // clang-format off
 static const option_row rows[] = {
   {"sequence", "[DEVICE:]NAME", read_text, REQUEST(sequence), RUN | COMPILE, "which runtime sequence, if there are several", "Design"},
-  {"insts", "FILE", read_text, REQUEST(insts), RUN, "the instruction stream of an xclbin or PDI"},
+  {"insts", "FILE", read_text, REQUEST(insts), RUN | DISASM, "the instruction stream of an xclbin or PDI"},
   {"device", "NAME", read_text, REQUEST(device), RUN | COMPILE | DISASM, "the device, where the file does not name one"},
   {"set", "NAME=VALUE", read_pair, REQUEST(settings), RUN | COMPILE, "change the design without editing it: my_fifo.depth=4"},
   {"lock", "NAME=VALUE", read_pair, REQUEST(locks), RUN, "replace a lock's initial value"},

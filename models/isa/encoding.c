@@ -24,25 +24,25 @@ static int64_t lowest_immediate(const ts_operand_model *model) {
   return model->kind == TS_OPERAND_UNSIGNED ? 0 : model->kind == TS_OPERAND_SIGNED ? -range / 2 : -range;
 }
 
-static bool decode_operand(const ts_isa *isa, const ts_operand_model *model, uint64_t bits, ts_operand *operand) {
+static bool decode_operand(const ts_isa *isa, const ts_operand_model *model, uint64_t bits, ts_isa_operand *operand) {
   uint64_t code = gather_bits(bits, model->field);
   if (model->kind != TS_OPERAND_REGISTER) {
     int64_t lowest = lowest_immediate(model), range = INT64_C(1) << __builtin_popcountll(model->field);
-    *operand = (ts_operand){.value = (int32_t)((lowest + (((int64_t)code - lowest) & (range - 1))) * model->scale)};
+    *operand = (ts_isa_operand){.value = (int32_t)((lowest + (((int64_t)code - lowest) & (range - 1))) * model->scale)};
     return true;
   }
   const ts_register_rule *rule = isa->tables->rules + model->first_rule;
   for (int i = 0; i < model->rule_count; i++, rule++) {
     int number = rule->base + rule->step * (int)gather_bits(code, rule->number);
     if ((code & rule->mask) == rule->bits && number < TS_MAX(ts_families[rule->family].count, 1)) {
-      *operand = (ts_operand){rule->family, number};
+      *operand = (ts_isa_operand){rule->family, number};
       return true;
     }
   }
   return false;
 }
 
-static bool encode_operand(const ts_isa *isa, const ts_operand_model *model, ts_operand operand, uint64_t *code) {
+static bool encode_operand(const ts_isa *isa, const ts_operand_model *model, ts_isa_operand operand, uint64_t *code) {
   if (model->kind != TS_OPERAND_REGISTER) {
     int64_t units = operand.value / model->scale, lowest = lowest_immediate(model);
     *code = (uint64_t)units;

@@ -49,7 +49,7 @@ typedef enum ts_argument_kind {
   TS_ARGUMENT_LINK,      // the address after the delay slots
 } ts_argument_kind;
 
-typedef enum ts_role { TS_READS, TS_WRITES, TS_UPDATES } ts_role;
+typedef enum ts_argument_role { TS_READS, TS_WRITES, TS_UPDATES } ts_argument_role;
 
 // A result is seen one cycle early by a read that shares its bypass.
 typedef enum ts_bypass { TS_NO_BYPASS, TS_VECTOR_BYPASS, TS_ACCUMULATOR_BYPASS } ts_bypass;
@@ -87,12 +87,18 @@ typedef struct ts_isa_tables {
   const ts_argument *arguments;
 } ts_isa_tables;
 
+// Relocation types below `end`, and from the previous row's on, set the immediate of the instruction in `slot`.
+typedef struct ts_relocation_range {
+  uint8_t end, slot;
+} ts_relocation_range;
+
 typedef struct ts_isa {
   const char *name;
   ts_arch arch;
   const ts_isa_tables *tables;
   uint32_t elf_flags;
-  uint32_t first_data_relocation; // four types from here on patch a data word; lower ones patch a bundle
+  ts_relocation_range relocations[8];
+  uint32_t first_data_relocation; // the four types from here on set a word of data
   uint32_t stack_alignment;
   uint32_t bank_shift; // the address bit that picks one bank of a pair
 } ts_isa;
@@ -103,14 +109,14 @@ const ts_isa *ts_isa_of(ts_arch arch); // NULL if its machine code is not modell
 const ts_isa *ts_isa_of_elf(uint32_t flags);
 
 // A register's family and number, or an immediate in `value`.
-typedef struct ts_operand {
+typedef struct ts_isa_operand {
   uint8_t family;
   int32_t value;
-} ts_operand;
+} ts_isa_operand;
 
 typedef struct ts_instruction {
   const ts_form *form;
-  ts_operand operands[TS_MOST_OPERANDS];
+  ts_isa_operand operands[TS_MOST_OPERANDS];
 } ts_instruction;
 
 typedef struct ts_decoded_bundle {
@@ -133,6 +139,6 @@ bool ts_encode_instruction(const ts_isa *isa, const ts_instruction *instruction,
 // Uses `bundle->format`, and fills its other slots with no-ops.
 bool ts_encode_bundle(const ts_isa *isa, const ts_decoded_bundle *bundle, uint8_t *code);
 
-void ts_print_register(ts_operand operand, ts_text *out);
+void ts_print_register(ts_isa_operand operand, ts_text *out);
 void ts_print_instruction(const ts_isa *isa, const ts_instruction *instruction, ts_text *out);
 void ts_print_bundle(const ts_isa *isa, const ts_decoded_bundle *bundle, ts_text *out);

@@ -37,19 +37,19 @@
   X(read_tile) X(write_tile)
 
 typedef enum ts_operation {
-#define TS_OPERATION_ENUMERATOR(name) TS_OP_##name,
-#define TS_ACCESS_ENUMERATORS(name) TS_OP_##name, TS_OP_##name##_post,
+#define TS_OPERATION_ENUMERATOR(name) TS_DO_##name,
+#define TS_ACCESS_ENUMERATORS(name) TS_DO_##name, TS_DO_##name##_post,
   TS_SCALAR_OPERATIONS(TS_OPERATION_ENUMERATOR)
   TS_VECTOR_OPERATIONS(TS_OPERATION_ENUMERATOR)
   TS_GATHER_OPERATIONS(TS_OPERATION_ENUMERATOR)
   TS_LOAD_OPERATIONS(TS_ACCESS_ENUMERATORS)
   TS_STORE_OPERATIONS(TS_ACCESS_ENUMERATORS)
   TS_REQUEST_OPERATIONS(TS_OPERATION_ENUMERATOR)
-  TS_OP_COUNT
+  TS_DO_COUNT
 } ts_operation;
 // clang-format on
 
-static inline int ts_operation_loads(ts_operation op) { return op >= TS_OP_gather && op < TS_OP_store1; }
-static inline int ts_operation_stores(ts_operation op) { return op >= TS_OP_store1 && op < TS_OP_acquire; }
-static inline int ts_operation_takes_address(ts_operation op) { return op >= TS_OP_load_s8 && op < TS_OP_acquire; }
-static inline int ts_operation_requests(ts_operation op) { return op >= TS_OP_acquire; }
+static inline int ts_operation_loads(ts_operation op) { return op >= TS_DO_gather && op < TS_DO_store1; }
+static inline int ts_operation_stores(ts_operation op) { return op >= TS_DO_store1 && op < TS_DO_acquire; }
+static inline int ts_operation_takes_address(ts_operation op) { return op >= TS_DO_load_s8 && op < TS_DO_acquire; }
+static inline int ts_operation_requests(ts_operation op) { return op >= TS_DO_acquire; }

@@ -3,7 +3,7 @@
 
 enum { LARGEST_DECIMAL = 4095 };
 
-void ts_print_register(ts_operand operand, ts_text *out) {
+void ts_print_register(ts_isa_operand operand, ts_text *out) {
   const ts_family_model *family = &ts_families[operand.family];
   if (operand.family == TS_FAMILY_l)
     ts_putf(out, "r%d:r%d", 2 * operand.value + 1, 2 * operand.value);
@@ -16,7 +16,7 @@ void ts_print_register(ts_operand operand, ts_text *out) {
 void ts_print_instruction(const ts_isa *isa, const ts_instruction *instruction, ts_text *out) {
   const ts_form *form = instruction->form;
   const ts_operand_model *model = ts_operand_models(isa, form);
-  const ts_operand *operand = instruction->operands;
+  const ts_isa_operand *operand = instruction->operands;
   for (const char *at = form->text; *at; at++) {
     if (*at != '$') {
       ts_put_char(out, *at);

@@ -168,7 +168,7 @@ static const char *add_parts(generator *g, const char *meaning, const char *lett
     if (first == words.count)
       continue;
     const char *operation = words.items[first];
-    ts_putf(add_row(g, &g->parts), "{TS_OP_%.*s, %ld, %zu, %d}", (int)strcspn(operation, "@"), operation,
+    ts_putf(add_row(g, &g->parts), "{TS_DO_%.*s, %ld, %zu, %d}", (int)strcspn(operation, "@"), operation,
             number_after(operation, '@', 1), words.count - first - 1, g->arguments.count);
     for (size_t i = first + 1; i < words.count; i++)
       add_argument(g, words.items[i], letters);

@@ -39,7 +39,7 @@ bool ts_cpu_create(ts_core *core, ts_simd simd) {
   if (simd != TS_SIMD_NONE)
     cpu->simd = simd == TS_SIMD_AVX512 ? &ts_avx512_operations : &ts_avx2_operations;
 #endif
-  for (int i = 0; i < TS_OP_COUNT; i++)
+  for (int i = 0; i < TS_DO_COUNT; i++)
     cpu->handlers[i] = ts_scalar_handlers[i] ? ts_scalar_handlers[i] : cpu->simd->handlers[i];
   for (uint32_t i = 0; i < TS_CORE_WINDOWS; i++)
     cpu->pages[(core->window_base >> TS_PAGE_SHIFT) + i] = core->windows[i];

@@ -132,7 +132,7 @@ struct ts_cpu {
   ts_core *core;
   const ts_isa *isa;
   const struct ts_operations *simd;
-  ts_handler *handlers[TS_OP_COUNT];
+  ts_handler *handlers[TS_DO_COUNT];
   uint32_t program_version, constant_count;
   const ts_cpu_bundle **bundles; // by half the address
   TS_VEC(ts_lowered) lowered;

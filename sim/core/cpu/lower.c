@@ -72,7 +72,7 @@ static resolved resolve_register(lowering *l, const ts_argument *argument, ts_fa
 
 static resolved resolve(lowering *l, const ts_argument *argument) {
   const ts_instruction *instruction = l->instruction;
-  ts_operand operand = instruction->operands[argument->operand];
+  ts_isa_operand operand = instruction->operands[argument->operand];
   switch (argument->kind) {
   case TS_ARGUMENT_OPERAND:
     if (ts_operand_models(l->cpu->isa, instruction->form)[argument->operand].kind != TS_OPERAND_REGISTER)
@@ -98,7 +98,7 @@ static void add_step(lowering *l, uint32_t time, ts_step step) {
 static void add_copy(lowering *l, ts_step_kind kind, uint32_t time, ts_place to, ts_place from) {
   to.role = TS_WRITES;
   from.role = TS_READS;
-  uint8_t operation = TS_OP_copy4 + __builtin_ctz(to.bytes / 4);
+  uint8_t operation = TS_DO_copy4 + __builtin_ctz(to.bytes / 4);
   add_step(l, time, (ts_step){kind, .operation = operation, .count = 2, .places = {to, from}});
 }
 
@@ -136,7 +136,7 @@ static void lower_part(lowering *l, const ts_part *part) {
   }
   note_overlaps(l, arguments, count);
   l->earliest = time;
-  if (part->operation == TS_OP_move && arguments[0].is_register && !arguments[1].is_register &&
+  if (part->operation == TS_DO_move && arguments[0].is_register && !arguments[1].is_register &&
       !arguments[1].place.in_frame) {
     uint32_t value = *(uint32_t *)ts_cpu_word(l->cpu, arguments[1].place.at);
     add_copy(l, TS_STEP_COMMIT, arguments[0].time, arguments[0].place, constant(l, value & arguments[0].mask));

@@ -87,8 +87,8 @@ static bool absorb(ts_step *steps, uint32_t count, const ts_step *copy) {
 
 // Lets a load or a store do the work of the simple address step before it.
 static bool fuse_address(const ts_step *address, ts_step *steps, uint32_t count) {
-  bool post = address->operation == TS_OP_address_post;
-  if (!post && address->operation != TS_OP_address_offset)
+  bool post = address->operation == TS_DO_address_post;
+  if (!post && address->operation != TS_DO_address_offset)
     return false;
   for (ts_step *access = steps; access < steps + count; access++) {
     if (!ts_operation_takes_address(access->operation) || !same_place(access->places[1], address->places[0]) ||

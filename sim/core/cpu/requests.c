@@ -44,15 +44,15 @@ static bool put_cascade(ts_cpu *cpu, const ts_uop *u) {
 static bool serve(ts_cpu *cpu, ts_operation operation, const ts_uop *u) {
   ts_core *core = cpu->core;
   switch (operation) {
-  case TS_OP_acquire: return request_lock(cpu, u, TS_REQUEST_ACQUIRE);
-  case TS_OP_release: return request_lock(cpu, u, TS_REQUEST_RELEASE);
-  case TS_OP_get_stream: return get_stream(cpu, u);
-  case TS_OP_put_stream: return put_stream(cpu, u);
-  case TS_OP_get_cascade: return get_cascade(cpu, u);
-  case TS_OP_put_cascade: return put_cascade(cpu, u);
-  case TS_OP_event: return WORD(0) > 1 || ts_core_request(core, (ts_request){TS_REQUEST_EVENT, WORD(0)});
-  case TS_OP_done: return ts_core_request(core, (ts_request){TS_REQUEST_DONE});
-  case TS_OP_read_timer: memcpy(BYTES(0), &core->cycle, sizeof core->cycle); return true;
+  case TS_DO_acquire: return request_lock(cpu, u, TS_REQUEST_ACQUIRE);
+  case TS_DO_release: return request_lock(cpu, u, TS_REQUEST_RELEASE);
+  case TS_DO_get_stream: return get_stream(cpu, u);
+  case TS_DO_put_stream: return put_stream(cpu, u);
+  case TS_DO_get_cascade: return get_cascade(cpu, u);
+  case TS_DO_put_cascade: return put_cascade(cpu, u);
+  case TS_DO_event: return WORD(0) > 1 || ts_core_request(core, (ts_request){TS_REQUEST_EVENT, WORD(0)});
+  case TS_DO_done: return ts_core_request(core, (ts_request){TS_REQUEST_DONE});
+  case TS_DO_read_timer: memcpy(BYTES(0), &core->cycle, sizeof core->cycle); return true;
   default:
     return ts_cpu_fail(cpu, TS_REJECTED, "unmodelled", core->pc,
                        "tilesim does not model a core's access to its tile's registers");

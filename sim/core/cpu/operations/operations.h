@@ -18,16 +18,16 @@
   }                                                                                                                    \
   INLINE void name##_meaning(ts_cpu *cpu, const ts_uop *u)
 
-#define HANDLER(name) [TS_OP_##name] = run_##name,
+#define HANDLER(name) [TS_DO_##name] = run_##name,
 
 // The operations as compiled for one kind of host.
 typedef struct ts_operations {
-  ts_handler *handlers[TS_OP_COUNT];
+  ts_handler *handlers[TS_DO_COUNT];
   uint32_t (*count_stalls)(const uint32_t *banks, const uint32_t *third_port, uint32_t cycles);
   void (*speed_up)(ts_arena *arena, struct ts_mac_plan *plan); // may replace the plan's kernel; or NULL
 } ts_operations;
 
-extern ts_handler *const ts_scalar_handlers[TS_OP_COUNT];
+extern ts_handler *const ts_scalar_handlers[TS_DO_COUNT];
 extern const ts_operations ts_plain_operations, ts_avx2_operations, ts_avx512_operations;
 
 // A shift register holds -4 to 59 for integers, and -32 to 31 for floats.

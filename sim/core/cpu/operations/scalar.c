@@ -117,4 +117,4 @@ OPERATION(packet_header) {
 
 OPERATION(control_header) { WORD(0) = with_odd_parity(WORD(1) | WORD(2) << 20 | WORD(3) << 22 | (WORD(4) & 31) << 24); }
 
-ts_handler *const ts_scalar_handlers[TS_OP_COUNT] = {TS_SCALAR_OPERATIONS(HANDLER)};
+ts_handler *const ts_scalar_handlers[TS_DO_COUNT] = {TS_SCALAR_OPERATIONS(HANDLER)};
