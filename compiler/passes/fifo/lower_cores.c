@@ -71,7 +71,7 @@ static bool follow_repeatable(lowering *l, const ts_block *block, const int64_t 
     return false;
   for (size_t i = 0; i < l->ports.count; i++) {
     l->ports.items[i].counted |= after[i] != held[i];
-    if (after[i] < held[i] && block->region->op->kind == TS_OP_SCF_FOR && !check_balance(l, block, first_access, i))
+    if (block->region->op->kind == TS_OP_SCF_FOR && !check_balance(l, block, first_access, i))
       return false;
   }
   return true;
