@@ -44,6 +44,9 @@ const char *bench_write_random(bench *run, const char *name, size_t bytes) {
 
 bench_result bench_command(bench *run, int repeats, const char *const *command) {
   bench_result best = {INFINITY};
+  // A spawned child starts with its parent's peak memory as its own, so forget that first.
+  FILE *peak = fopen("/proc/self/clear_refs", "w");
+  bench_require(run, peak && fputs("5", peak) >= 0 && !fclose(peak), "resetting the peak memory");
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);

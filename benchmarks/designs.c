@@ -67,7 +67,7 @@ static void put_fifos(ts_text *out, int columns) {
       ts_putf(out, "  aie.objectfifo @c%d_%d(%%core_%d_%d, {%%mem_%d}, 2 : i32) : !aie.objectfifo<" OUT_TILE ">\n", c,
               row, c, row, c);
     ts_putf(out,
-            "  aie.objectfifo @c_out%d(%%mem_%d dimensionsToStream [<size = 64, stride = 256>, <size = 4, stride = 8>, "
+            "  aie.objectfifo @c_out%d(%%mem_%d dimensionsToStream [<size = 16, stride = 256>, <size = 4, stride = 8>, "
             "<size = 8, stride = 32>, <size = 8, stride = 1>],\n      {%%shim_%d}, 2 : i32) : "
             "!aie.objectfifo<memref<256x64xi32>>\n",
             c, c, c);

@@ -69,28 +69,28 @@ aie.device(npu1) {
   aie.objectfifo @c0_1(%core_0_1, {%mem_0}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c0_2(%core_0_2, {%mem_0}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c0_3(%core_0_3, {%mem_0}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
-  aie.objectfifo @c_out0(%mem_0 dimensionsToStream [<size = 64, stride = 256>, <size = 4, stride = 8>, <size = 8, stride = 32>, <size = 8, stride = 1>],
+  aie.objectfifo @c_out0(%mem_0 dimensionsToStream [<size = 16, stride = 256>, <size = 4, stride = 8>, <size = 8, stride = 32>, <size = 8, stride = 1>],
       {%shim_0}, 2 : i32) : !aie.objectfifo<memref<256x64xi32>>
   aie.objectfifo.link [@c0_0, @c0_1, @c0_2, @c0_3] -> [@c_out0]([0, 4096, 8192, 12288] [])
   aie.objectfifo @c1_0(%core_1_0, {%mem_1}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c1_1(%core_1_1, {%mem_1}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c1_2(%core_1_2, {%mem_1}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c1_3(%core_1_3, {%mem_1}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
-  aie.objectfifo @c_out1(%mem_1 dimensionsToStream [<size = 64, stride = 256>, <size = 4, stride = 8>, <size = 8, stride = 32>, <size = 8, stride = 1>],
+  aie.objectfifo @c_out1(%mem_1 dimensionsToStream [<size = 16, stride = 256>, <size = 4, stride = 8>, <size = 8, stride = 32>, <size = 8, stride = 1>],
       {%shim_1}, 2 : i32) : !aie.objectfifo<memref<256x64xi32>>
   aie.objectfifo.link [@c1_0, @c1_1, @c1_2, @c1_3] -> [@c_out1]([0, 4096, 8192, 12288] [])
   aie.objectfifo @c2_0(%core_2_0, {%mem_2}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c2_1(%core_2_1, {%mem_2}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c2_2(%core_2_2, {%mem_2}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c2_3(%core_2_3, {%mem_2}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
-  aie.objectfifo @c_out2(%mem_2 dimensionsToStream [<size = 64, stride = 256>, <size = 4, stride = 8>, <size = 8, stride = 32>, <size = 8, stride = 1>],
+  aie.objectfifo @c_out2(%mem_2 dimensionsToStream [<size = 16, stride = 256>, <size = 4, stride = 8>, <size = 8, stride = 32>, <size = 8, stride = 1>],
       {%shim_2}, 2 : i32) : !aie.objectfifo<memref<256x64xi32>>
   aie.objectfifo.link [@c2_0, @c2_1, @c2_2, @c2_3] -> [@c_out2]([0, 4096, 8192, 12288] [])
   aie.objectfifo @c3_0(%core_3_0, {%mem_3}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c3_1(%core_3_1, {%mem_3}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c3_2(%core_3_2, {%mem_3}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
   aie.objectfifo @c3_3(%core_3_3, {%mem_3}, 2 : i32) : !aie.objectfifo<memref<64x64xi32>>
-  aie.objectfifo @c_out3(%mem_3 dimensionsToStream [<size = 64, stride = 256>, <size = 4, stride = 8>, <size = 8, stride = 32>, <size = 8, stride = 1>],
+  aie.objectfifo @c_out3(%mem_3 dimensionsToStream [<size = 16, stride = 256>, <size = 4, stride = 8>, <size = 8, stride = 32>, <size = 8, stride = 1>],
       {%shim_3}, 2 : i32) : !aie.objectfifo<memref<256x64xi32>>
   aie.objectfifo.link [@c3_0, @c3_1, @c3_2, @c3_3] -> [@c_out3]([0, 4096, 8192, 12288] [])
 
