@@ -280,9 +280,10 @@ bool ts_assign_addresses(ts_pass *pass) {
       continue;
     layout l = {pass, at, ts_tile_model_at(device, at), &buffers[tile],
                 cores[tile].count ? cores[tile].items[0] : NULL};
+    const ts_op *first = l.core ? l.core : buffers[tile].items[0];
     if (l.model->memory_bytes == 0)
-      return ts_error(pass->diags, buffers[tile].items[0]->loc, "%s has no memory to hold %s",
-                      ts_describe_tile(pass, at), ts_owner_name(buffers[tile].items[0]));
+      return ts_error(pass->diags, first->loc, "%s has no memory to hold %s", ts_describe_tile(pass, at),
+                      ts_owner_name(first));
     if (!read_scheme(pass, setting ? setting->value : NULL, TS_NOWHERE, &packed[tile]) ||
         !read_scheme(pass, ts_get_text(pass->tiles[tile], "allocation_scheme"), pass->tiles[tile]->loc,
                      &packed[tile]) ||

@@ -104,9 +104,14 @@ static bool assign_bds(const ts_pass *pass, const ts_dma_program *program, ts_co
     holders[id] = link->bd;
     ts_set_int(link->bd, "bd_id", id);
   }
-  TS_EACH(link, &program->bds)
+  TS_EACH(link, &program->bds) {
+    int64_t given = ts_get_int(link->bd, "next_bd_id", 0);
+    if (given >= ts_tile_model_at(pass->device, at)->bds)
+      return ts_error(pass->diags, link->bd->loc, "next_bd_id is %" PRId64 ", but %s has %d BDs", given,
+                      ts_describe_tile(pass, at), ts_tile_model_at(pass->device, at)->bds);
     if (link->next)
       ts_set_int(link->bd, "next_bd_id", ts_get_int(link->next, "bd_id", 0));
+  }
   return true;
 }
 

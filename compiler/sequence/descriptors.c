@@ -225,7 +225,9 @@ bool ts_lower_memcpy(ts_evaluator *e, const ts_op *op) {
 }
 
 static bool read_lock(ts_evaluator *e, transfer *x, const ts_op *use) {
-  const ts_op *lock = ts_operand(use, 0)->op;
+  const ts_op *lock = ts_datum_of(e, ts_operand(use, 0)).memory; // an aie.bd_chain may take it as an argument
+  if (!ts_is(lock, TS_OP_AIE_LOCK))
+    return ts_error(e->diags, use->loc, "the value given for this lock is not an aie.lock");
   ts_lock_action action = ts_get_int(use, "action", 0);
   ts_bd_lock *slot = action == TS_ACTION_RELEASE ? &x->request.release : &x->request.acquire;
   ts_coord tile = x->channel->tile;

@@ -14,6 +14,7 @@ ts_datum ts_datum_of(ts_evaluator *e, const ts_value *value) {
   const ts_op *op = value->op;
   switch (op ? op->kind : TS_OP_COUNT) {
   case TS_OP_ARITH_CONSTANT: return constant_datum(op);
+  case TS_OP_AIE_LOCK:
   case TS_OP_AIE_BUFFER:
   case TS_OP_AIE_EXTERNAL_BUFFER: return (ts_datum){.memory = op};
   case TS_OP_MEMREF_GET_GLOBAL: return (ts_datum){.memory = ts_resolve(op, "name")};

@@ -37,7 +37,7 @@ typedef struct ts_datum {
   uint64_t bits; // a scalar, as models/arithmetic.h has it; or a memref's offset in bytes
   bool unknown;
   int argument;        // of a host buffer: its index in the outermost sequence
-  const ts_op *memory; // of any other memref: its aie.buffer, aie.external_buffer or memref.global
+  const ts_op *memory; // of any other memref: its aie.buffer, aie.external_buffer or memref.global; or an aie.lock
   ts_sequence_task *task;
 } ts_datum;
 

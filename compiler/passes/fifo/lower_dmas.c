@@ -102,13 +102,17 @@ static void add_to_binding(ts_op *binding, const ts_op *endpoint) {
   }
 }
 
+static bool is_empty_binding(const ts_op *op) {
+  return op->kind == TS_OP_AIE_OBJECTFIFO_REARM_BINDING && ts_fifo_name(op) && op->operand_count == 0;
+}
+
 bool ts_lower_dma_endpoints(ts_pass *pass) {
   program *programs = TS_NEW_ARRAY(pass->scratch, program, ts_tile_count(pass->device));
   ts_map bindings = {0};
   TS_EACH_OP(op, pass->body) {
     if (ts_is_dma_program(op))
       programs[ts_tile_number(pass, op)].op = op;
-    else if (op->kind == TS_OP_AIE_OBJECTFIFO_REARM_BINDING && ts_fifo_name(op) && op->operand_count == 0)
+    else if (is_empty_binding(op))
       *ts_map_slot_name(pass->scratch, &bindings, ts_fifo_name(op)) = op;
   }
   TS_EACH_OP(op, pass->body) {
@@ -124,8 +128,12 @@ bool ts_lower_dma_endpoints(ts_pass *pass) {
     if (chain.steps.count && !add_chain(pass, &programs[ts_tile_number(pass, op)], op, &chain))
       return false;
   }
-  TS_EACH_OP(op, pass->body)
+  TS_EACH_OP(op, pass->body) {
+    if (is_empty_binding(op))
+      return ts_error(pass->diags, op->loc, "%s has no locks, and no channel outside the shim, to re-arm",
+                      ts_owner_name(op));
     if (op->kind == TS_OP_AIE_OBJECTFIFO_DMA_ENDPOINT)
       ts_erase(op);
+  }
   return true;
 }

@@ -90,6 +90,7 @@ static void note_rearm(splitter *s, ts_op *reset) {
     return;
   if (!f->rearm) {
     ts_builder builder = ts_before(f->op);
+    builder.loc = reset->loc;
     f->rearm = TS_BUILD(&builder, TS_OP_AIE_OBJECTFIFO_REARM_BINDING, NULL);
     ts_set_string(f->rearm, "sym_name", end_name(s, f, 0, "rearm"));
     ts_set_string(f->rearm, "fifoName", f->name);

@@ -183,7 +183,18 @@ static void replace(ts_pass *pass, ts_op *logical, ts_coord at) {
   ts_erase(logical);
 }
 
+// A tile may be declared inside a core or a sequence; later passes look for them in the device alone.
+static void hoist_tiles(ts_pass *pass) {
+  for (ts_op *op = ts_walk(pass->device_op, pass->device_op), *next; op; op = next) {
+    next = ts_walk(op, pass->device_op);
+    if (ts_is_tile(op) && op->block != pass->body)
+      ts_insert(&(ts_builder){pass->ir, pass->body, pass->body->first, op->loc}, op);
+  }
+  ts_index_tiles(pass);
+}
+
 bool ts_place_tiles(ts_pass *pass) {
+  hoist_tiles(pass);
   if (!ts_find_op(pass->body, TS_OP_AIE_LOGICAL_TILE))
     return true;
   builder b = {pass, {pass->device}};

@@ -45,6 +45,15 @@ Test(descriptor, the_hardware_walks_what_the_design_says) {
   }
 }
 
+Test(descriptor, a_long_transfer_runs_on_in_an_outer_dimension_of_size_1) {
+  const ts_bd_dim dims[] = {{1, 100}, {2, 1}, {3, 2}};
+  ts_bd bd;
+  ts_diags diags = {0};
+  cr_assert(
+      ts_encode_bd(ts_device_named("npu1"), &(ts_bd_request){.tile = {0, 2}, 32, .length = 12, dims, 3}, &bd, &diags));
+  cr_assert_eq(hardware_word(&bd, 7), 102);
+}
+
 static void expect_refusal(const char *device, ts_bd_request request, const char *words) {
   ts_bd bd;
   ts_diags diags = {0};

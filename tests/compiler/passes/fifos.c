@@ -190,6 +190,32 @@ Test(fifos, a_fifo_joins_a_written_dma_program) {
   EXPECT_OUTPUT("out_f", 12, 100 + n);
 }
 
+Test(fifos, a_rearm_by_the_fifos_name_covers_its_channel_and_locks) {
+  bench_start(&bench, "npu2");
+  bench_fifo(&bench, "f", "%t00, {%t02}, 3", 4, "");
+  bench_add(&bench, "aie.runtime_sequence() { aiex.dma_channel_reset_for(@f) }");
+  const ts_op *binding = ts_find_op(ts_body(bench_compile(&bench, NULL)), TS_OP_AIE_OBJECTFIFO_REARM_BINDING);
+  cr_assert_eq(ts_get_operands(binding, "channel_tiles").count, 1);
+  const ts_attr *values = ts_get_attr(binding, "lock_inits");
+  cr_assert(ts_count(values) == 2 && ts_int_item(values, 0) == 3 && ts_int_item(values, 1) == 0);
+}
+
+Test(fifos, a_task_on_a_route_endpoint_gets_its_channel) {
+  bench_start(&bench, "npu2");
+  bench_add(&bench, "%%data = aie.buffer(%%t01) : memref<4xi32> = dense<[4, 3, 2, 1]>\n"
+                    "%%got = aie.buffer(%%t03) {sym_name = \"got\"} : memref<4xi32>\n"
+                    "aie.flow(%%t01, DMA : 0, %%t02, DMA : 0)\n"
+                    "aie.route_endpoint @from(%%t01) DMA\naie.route_endpoint @to(%%t03) DMA\n"
+                    "aie.route from @from to [@to] {packet = #aie.packet_info<>}");
+  bench_add(&bench,
+            "aie.runtime_sequence() {\n"
+            "%%r = aiex.dma_configure_task_for @to { aie.dma_bd(%%got : memref<4xi32>) aie.end } {issue_token = true}\n"
+            "%%s = aiex.dma_configure_task_for @from { aie.dma_bd(%%data : memref<4xi32>) aie.end }\n"
+            "aiex.dma_start_task(%%r)\naiex.dma_start_task(%%s)\naiex.dma_await_task(%%r)\n}");
+  bench_run(&bench);
+  EXPECT_OUTPUT("got", 4, 4 - n);
+}
+
 static int buffers_on(const ts_op *device, int row) {
   int count = 0;
   TS_EACH_OP(op, ts_body(device))
