@@ -26,19 +26,18 @@
 
 #define TS_LANE_OPCODES(X)                                                                                             \
   X(LANES)      /* `operation` on each lane; `immediate` is a ts_lane_form */                                          \
-  X(SPLAT)      /* d[i] = a */                                                                                         \
-  X(RAMP)       /* d[i] = a + i * stride */                                                                            \
+  X(RAMP) /* d[i] = a + i * stride, where i counts on from strip to strip */                                                                            \
   X(PERMUTE)    /* d[i] = the register at tables[immediate + i] */                                                     \
   X(REPACK)     /* the bits of lanes a, each `variant` wide, as lanes `width` wide */                                  \
   X(LOAD_LANES) /* as a load of `width` bytes, moving on by `stride` bytes for each lane */                            \
   X(STORE_LANES)                                                                                                       \
   X(GATHER) /* d[i] = c[i] ? `width` bytes of buffer a at offset b[i] : 0; no mask if c is register 0 */               \
-  X(SCATTER)
+  X(SCATTER) /* adds to what is there if `operation` is TS_ADD */
 
 #define TS_TIMED_OPCODES(X)                                                                                            \
   X(SPEND)                                                                                                             \
-  X(JUMP)                                                                                                              \
-  X(BRANCH_EQ) /* to `target` if a compares so with b */                                                               \
+  X(JUMP) /* backwards; the limit on cycles is checked here */                                                                                                              \
+  X(BRANCH_EQ) /* forwards to `target` if a compares so with b */                                                               \
   X(BRANCH_NE)                                                                                                         \
   X(BRANCH_LTS)                                                                                                        \
   X(BRANCH_LES)                                                                                                        \
@@ -91,14 +90,19 @@ typedef struct ts_instruction {
 // whenever it might fault, or two accesses might depend on each other across iterations, the loop itself runs instead.
 enum { TS_STRIP_LANES = 128, TS_FEWEST_STRIP_TRIPS = 6, TS_MOST_STRIP_ACCESSES = 24 };
 
-// The `variant` of a LOAD_LANES in a strip that reads what the last iteration stored: only its first lane is loaded.
-enum { TS_ACCUMULATOR = 1 };
+// The `variant` of a strided access in a strip.
+enum {
+  TS_ACCUMULATOR = 1, // a load of what the last trip stored: only its first lane is loaded
+  TS_MASKED,          // a store in the lanes where the row `lanes` is set
+};
 
 typedef struct ts_strip {
   // Three runs of `strip_code`. The set-up is scalar and runs once: it gives the first address and the stride of each
-  // access. The body has lane instructions and ASSERT. The moves d = a[last lane] hand values on to the next strip.
+  // access. The body has lane instructions, ASSERT, and SPEND for each lane where a is set: both sides of a condition
+  // are computed and loaded, and masks choose. The moves d = a[last lane] hand values on to the next strip.
   uint32_t setup, body, moves, end;
-  uint32_t loop; // index of the LOOP instruction
+  uint32_t loop;        // index of the LOOP instruction
+  uint32_t most_cycles; // of one trip
 } ts_strip;
 
 typedef struct ts_bytecode_buffer {

@@ -1,21 +1,12 @@
 #include "models/floats.h"
 
-static double f16_value(uint64_t bits) {
+double ts_f16_value(uint64_t bits) {
   int exponent = bits >> 10 & 31;
   double fraction = bits & 1023;
   double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
                      : exponent == 0 ? fraction * 0x1p-24
                                      : (fraction + 1024) * (1 << exponent) * 0x1p-25;
   return bits & 0x8000 ? -magnitude : magnitude;
-}
-
-double ts_float_value(uint64_t bits, ts_float_format format) {
-  switch (format) {
-  case TS_F16: return f16_value(bits);
-  case TS_BF16: return ts_as_f32(bits << 16);
-  case TS_F32: return ts_as_f32(bits);
-  default: return ts_as_f64(bits);
-  }
 }
 
 static uint64_t round_to_f16(double value) {
@@ -37,13 +28,8 @@ static uint64_t round_to_odd_f32(double value) {
   return (bits - (fabsf(rounded) > fabs(value))) | 1;
 }
 
-uint64_t ts_float_round(double value, ts_float_format format) {
-  switch (format) {
-  case TS_F16: return round_to_f16(value);
-  case TS_BF16: return ts_f32_to_bf16(round_to_odd_f32(value));
-  case TS_F32: return ts_f32_bits((float)value);
-  default: return ts_f64_bits(value);
-  }
+uint64_t ts_round_to_16_bits(double value, ts_float_format format) {
+  return format == TS_F16 ? round_to_f16(value) : ts_f32_to_bf16(round_to_odd_f32(value));
 }
 
 uint64_t ts_float_from_integer(uint64_t value, bool is_signed, ts_float_format format) {

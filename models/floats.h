@@ -52,8 +52,22 @@ static inline uint64_t ts_f32_to_bf16(uint64_t bits) {
   return nan ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
-double ts_float_value(uint64_t bits, ts_float_format format);
-uint64_t ts_float_round(double value, ts_float_format format);
+// A NaN wins, and -0 is less than +0: the order of the bits, once a negative number's are flipped.
+static inline uint64_t ts_f32_extreme(uint64_t a, uint64_t b, bool largest) {
+  uint64_t rank_a = a ^ (a >> 31 ? 0xffffffff : 0x80000000), rank_b = b ^ (b >> 31 ? 0xffffffff : 0x80000000);
+  return (a & 0x7fffffff) > 0x7f800000 ? a : (b & 0x7fffffff) > 0x7f800000 ? b : (rank_a > rank_b) == largest ? a : b;
+}
+
+double ts_f16_value(uint64_t bits);
+uint64_t ts_round_to_16_bits(double value, ts_float_format format);
+
+static inline double ts_float_value(uint64_t bits, ts_float_format format) {
+  return format == TS_F64 ? ts_as_f64(bits) : format == TS_F16 ? ts_f16_value(bits) : ts_as_f32(format == TS_BF16 ? bits << 16 : bits);
+}
+
+static inline uint64_t ts_float_round(double value, ts_float_format format) {
+  return format == TS_F32 ? ts_f32_bits((float)value) : format == TS_F64 ? ts_f64_bits(value) : ts_round_to_16_bits(value, format);
+}
 
 uint64_t ts_float_from_integer(uint64_t value, bool is_signed, ts_float_format format);
 

@@ -119,13 +119,11 @@ static void jump(ts_translator *t, ts_operands operands, const join *to, uint32_
 
 static void translate_conditional_branch(ts_translator *t, graph *g, const ts_op *op) {
   const join *yes = join_of(t, g, op->successors[0]), *no = join_of(t, g, op->successors[1]);
-  ts_label otherwise = no->count ? ts_new_label(&t->emitter) : no->label;
+  ts_label otherwise = ts_new_label(&t->emitter);
   ts_emit_branch(&t->emitter, ts_operand_reg(t, op, 0), false, otherwise);
   jump(t, ts_get_operands(op, "trueDest"), yes, 0);
-  if (no->count) {
-    ts_place_label(&t->emitter, otherwise);
+  ts_place_label(&t->emitter, otherwise);
     jump(t, ts_get_operands(op, "falseDest"), no, 0);
-  }
 }
 
 // A region of any number of blocks, whose entry arguments are defined. It ends at `exit`.

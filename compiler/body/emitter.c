@@ -183,7 +183,7 @@ ts_reg ts_emit_splat(ts_emitter *emitter, ts_reg scalar, uint32_t lanes) {
   if (lanes == 1)
     return scalar;
   if (!ts_is_constant(emitter, scalar, &value))
-    return emit_row(emitter, (ts_instruction){TS_BC_SPLAT, .a = scalar}, lanes,
+    return emit_row(emitter, (ts_instruction){TS_BC_RAMP, .a = scalar}, lanes,
                     ts_cost(emitter, TS_COST_SHUFFLE, 1, 0));
   ts_reg row = ts_new_registers(emitter, lanes);
   for (uint32_t i = 0; i < lanes; i++)
@@ -281,10 +281,10 @@ ts_loop ts_open_loop(ts_emitter *emitter, ts_reg first, ts_reg step, ts_reg trip
 
 void ts_close_loop(ts_emitter *emitter, ts_loop loop) {
   ts_drafts body = emitter->nests.items[--emitter->nests.count].drafts;
-  bool hardware_loop = true, straight = true;
+  bool hardware_loop = true;
   TS_EACH(draft, &body) {
     unsigned opcode = draft->in.opcode;
-    straight &= opcode <= TS_BC_SPEND;
+    
     hardware_loop &= opcode <= TS_BC_SPEND || (opcode > TS_BC_KERNEL && opcode != TS_BC_LABEL);
   }
   ts_label top = ts_new_label(emitter), end = ts_new_label(emitter);
@@ -293,7 +293,7 @@ void ts_close_loop(ts_emitter *emitter, ts_loop loop) {
       emitter,
       (ts_instruction){TS_BC_FOR, .d = loop.counter, .a = loop.first, .b = loop.trips, .c = left, .target = end},
       ts_cost(emitter, TS_COST_LOOP_ENTRY, 1, 0));
-  if (straight && ts_plan_strip(emitter, &body, loop))
+  if (ts_plan_strip(emitter, &body, loop))
     ts_emit_instruction(emitter,
                         (ts_instruction){TS_BC_STRIP, .c = left, .immediate = emitter->bytecode->strips.count - 1}, 0);
   // What came before the loop still holds after it, so these labels start no segment.

@@ -67,10 +67,18 @@ static void place(ts_bytecode *bytecode, ts_instruction in, ts_loc loc) {
   bytecode->locs.items[bytecode->locs.count++] = loc;
 }
 
+static ts_instruction *next_spend(ts_instruction *from, uint32_t cycles) {
+  while (from->opcode != TS_BC_SPEND)
+    from++;
+  from->cycles = cycles;
+  return from + 1;
+}
+
 static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
   ts_bytecode *bytecode = emitter->bytecode;
   uint32_t *places = TS_NEW_ARRAY(emitter->scratch, uint32_t, emitter->labels), cycles = 0;
   ts_strip *strip = NULL;
+ ts_instruction *tally = NULL;
   bytecode->code.items = TS_NEW_ARRAY(emitter->arena, ts_instruction, bytecode->code.capacity = drafts->count);
   bytecode->locs.items = TS_NEW_ARRAY(emitter->arena, ts_loc, bytecode->locs.capacity = drafts->count);
   TS_EACH(draft, drafts) {
@@ -78,6 +86,11 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
     cycles += draft->cycles;
     if (in.opcode == DROPPED || in.opcode == TS_BC_SPEND)
       continue;
+    // Past the label at its top, each branch or label of a loop with a strip has a SPEND there.
+    if (strip && in.opcode != TS_BC_LOOP && in.opcode > TS_BC_SPEND) {
+      tally = tally ? next_spend(tally, cycles) : &bytecode->strip_code.items[strip->body];
+      strip->most_cycles += cycles;
+    }
     if (in.opcode == TS_BC_LABEL) {
       if (cycles)
         place(bytecode, (ts_instruction){TS_BC_SPEND, .cycles = cycles}, draft->loc);
@@ -89,8 +102,9 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
       strip = &bytecode->strips.items[in.immediate];
     if (in.opcode == TS_BC_LOOP && strip) {
       strip->loop = bytecode->code.count;
-      strip = NULL;
-    }
+      strip->most_cycles += TS_MAX(cycles, 1u);
+ strip = NULL, tally = NULL;
+ }
     if (in.opcode > TS_BC_SPEND) {
       in.cycles = TS_MAX(cycles, (uint32_t)(in.opcode == TS_BC_LOOP)); // no loop runs in no time
       cycles = 0;
@@ -100,6 +114,8 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
   TS_EACH(in, &bytecode->code) {
     if (has_target(in->opcode))
       in->target = places[in->target];
+    if (in->opcode == TS_BC_JUMP && in->target > in - bytecode->code.items)
+      in->opcode = TS_BC_BRANCH_EQ; // of register 0 with itself
   }
 }
 
@@ -110,7 +126,7 @@ static void place_registers(ts_emitter *emitter) {
   bytecode->registers.items = ts_memdup(emitter->arena, bytecode->registers.items, count * sizeof(uint64_t));
   bytecode->registers.capacity = count;
   TS_EACH(in, &bytecode->strip_code) {
-    ts_reg *fields[] = {&in->d, &in->a, &in->b, &in->c};
+    ts_reg *fields[] = {&in->d, &in->a, &in->b, &in->c, &in->lanes};
     for (size_t i = 0; i < TS_COUNT(fields); i++)
       if (*fields[i] >= TS_STRIP_SCRATCH)
         *fields[i] += count - TS_STRIP_SCRATCH;

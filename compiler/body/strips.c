@@ -1,4 +1,5 @@
-// Plans the strip form of a loop (see ts_strip) from its straight-line body, by sorting its values into four shapes.
+// Plans the strip form of a loop (see ts_strip) by the shapes of its values. Branches in the body,
+// which all go forwards, become masks.
 #include "compiler/body/emitter.h"
 
 enum { LONGEST_BODY = 96, ROW = TS_STRIP_LANES + 8 }; // a scan writes one register before its row
@@ -8,6 +9,7 @@ typedef enum shape {
   RAMP,    // `first` + trip * `stride`
   VARYING, // only in `lanes`
   CARRIED, // what `first` held when the trip began; it gets `lanes` once the scan that updates it is found
+ABSENT,
 } shape;
 
 typedef struct value {
@@ -18,13 +20,22 @@ typedef struct value {
 
 typedef TS_VEC(ts_instruction) instructions;
 
+typedef struct branch {
+  ts_label target;
+  ts_reg taken;
+} branch;
+
 typedef struct planner {
   ts_emitter *emitter;
   const ts_drafts *drafts;
   ts_map values; // by register
   instructions setup, body, moves;
   uint32_t rows, accesses;
-  bool stored, failed;
+  ts_reg mask;    // the lanes that reach this point; 0 for all of them
+  bool reached;   // by any
+  TS_VEC(branch) branches; // whose label is still to come
+  
+  bool stored, stores_under_mask, failed;
 } planner;
 
 static value *new_value(planner *p, value described) {
@@ -51,11 +62,15 @@ static ts_reg add_to_body(planner *p, ts_instruction in) {
 }
 
 static ts_reg lanes_of(planner *p, value *v) {
-  if (!v->lanes && v->shape == CARRIED)
+  if (!v->lanes && v->shape >= CARRIED)
     p->failed = true; // a recurrence that is no single scan
   else if (!v->lanes)
     v->lanes = add_to_body(p, (ts_instruction){TS_BC_RAMP, .a = v->first, .stride = v->stride});
   return v->lanes;
+}
+
+static ts_reg on_lanes(planner *p, ts_arithmetic arithmetic, ts_reg a, ts_reg b, ts_reg c) {
+  return add_to_body(p, (ts_instruction){TS_BC_LANES, arithmetic, 64, .a = a, .b = b, .c = c, .immediate = b < TS_STRIP_SCRATCH ? TS_SAME_B : TS_EACH_LANE});
 }
 
 static bool is_ramp(const value *v) { return v->shape <= RAMP; }
@@ -111,7 +126,9 @@ static bool commutes(const ts_instruction *in) {
   case TS_MAXU:
   case TS_ADD_F32:
   case TS_MUL_F32:
-  case TS_ADD_BF16:
+  case TS_MAXIMUM_F32:
+case TS_MINIMUM_F32:
+case TS_ADD_BF16:
   case TS_MUL_BF16: return true;
   case TS_FLOAT:
     return in->variant == TS_FLOAT_ADD || in->variant == TS_FLOAT_MUL || in->variant == TS_FLOAT_MAXIMUM ||
@@ -125,7 +142,8 @@ static bool awaits_scan(const value *v) { return v->shape == CARRIED && !v->lane
 static void plan_arithmetic(planner *p, const ts_instruction *in) {
   value *a = value_of(p, in->a), *b = value_of(p, in->b), *c = value_of(p, in->c);
   if (in->opcode == TS_MOVE) {
-    define(p, in->d, a);
+    value *other = p->mask ? ts_map_get_int(&p->values, in->d) : NULL;
+    define(p, in->d, other ? new_value(p, (value){VARYING, .lanes = on_lanes(p, TS_SELECT, lanes_of(p, a), lanes_of(p, other), p->mask)}) : a);
     return;
   }
   if (plan_ramp(p, in, a, b, c))
@@ -165,18 +183,41 @@ static const ts_instruction *write_back_of(const planner *p, const ts_draft *loa
   return NULL;
 }
 
-static void plan_gather(planner *p, const ts_instruction *in, value *offset, value *index) {
-  ts_instruction sum = {TS_BC_LANES,
-                        TS_MUL_ADD,
-                        64,
-                        .a = lanes_of(p, index),
-                        .b = ts_constant(p->emitter, in->immediate),
-                        .c = lanes_of(p, offset),
-                        .immediate = TS_SAME_B};
-  ts_instruction gather = {TS_BC_GATHER, .width = size_of(in), .a = value_of(p, in->a)->first,
-                           .b = add_to_body(p, sum)};
-  define(p, in->d, new_value(p, (value){VARYING, .lanes = add_to_body(p, gather)}));
+static ts_reg offsets_of(planner *p, const ts_instruction *in) {
+  value *offset = value_of(p, in->b);
+  ts_reg index = lanes_of(p, value_of(p, in->c)), scale = ts_constant(p->emitter, in->immediate);
+  if (in->b)
+    return on_lanes(p, TS_MUL_ADD, index, scale, lanes_of(p, offset));
+  bool shifts = in->immediate > 0 && !(in->immediate & (in->immediate - 1));
+  return on_lanes(p, shifts ? TS_SHL : TS_MUL, index, shifts ? ts_constant(p->emitter, __builtin_ctz(in->immediate)) : scale, 0);
+}
+
+static void plan_scattered(planner *p, const ts_instruction *in, ts_arithmetic combine, ts_reg data) {
+  ts_instruction access = {is_store(in->opcode) ? TS_BC_SCATTER : TS_BC_GATHER, combine, size_of(in), .d = data,
+                           .a = value_of(p, in->a)->first, .b = offsets_of(p, in), .c = p->mask};
   p->failed |= p->stored;
+  p->stored = is_store(in->opcode);
+  if (p->stored)
+    TS_PUSH(p->emitter->scratch, &p->body, access);
+  else
+    define(p, in->d, new_value(p, (value){VARYING, .lanes = add_to_body(p, access)}));
+}
+
+// A load, an add and a store back, as a histogram has, are one scatter. Returns how many drafts it takes.
+static size_t plan_update(planner *p, const ts_draft *load) {
+  const ts_draft *end = p->drafts->items + p->drafts->count;
+  if (end - load < 3 || load->in.opcode < TS_BC_LOAD8 || load->in.opcode > TS_BC_LOAD64 || is_ramp(value_of(p, load->in.c)))
+    return 0;
+  const ts_instruction *add = &load[1].in, *store = &load[2].in;
+  if (write_back_of(p, load) != store || add->opcode != TS_ADD || add->width != 8 * size_of(store) || store->d != add->d ||
+      (add->a == load->in.d) == (add->b == load->in.d) || value_of(p, store->a)->shape != UNIFORM)
+    return 0;
+  // Neither value exists in the strip, so a later use of one ends the plan.
+  define(p, load->in.d, new_value(p, (value){ABSENT}));
+  define(p, add->d, new_value(p, (value){ABSENT}));
+  p->failed |= ++p->accesses > TS_MOST_STRIP_ACCESSES;
+  plan_scattered(p, store, TS_ADD, lanes_of(p, value_of(p, add->a == load->in.d ? add->b : add->a)));
+  return 3;
 }
 
 typedef struct accumulator {
@@ -188,12 +229,12 @@ static void plan_access(planner *p, const ts_draft *draft, accumulator *accumula
   const ts_instruction *in = &draft->in;
   value *buffer = value_of(p, in->a), *offset = value_of(p, in->b), *index = value_of(p, in->c);
   bool strided = is_ramp(offset) && is_ramp(index);
-  if (buffer->shape != UNIFORM || ++p->accesses > TS_MOST_STRIP_ACCESSES || (!strided && is_store(in->opcode))) {
+  if (buffer->shape != UNIFORM || ++p->accesses > TS_MOST_STRIP_ACCESSES ) {
     p->failed = true;
     return;
   }
   if (!strided) {
-    plan_gather(p, in, offset, index);
+    plan_scattered(p, in, TS_MOVE, is_store(in->opcode) ? lanes_of(p, value_of(p, in->d)) : 0);
     return;
   }
   ts_reg stride =
@@ -203,6 +244,8 @@ static void plan_access(planner *p, const ts_draft *draft, accumulator *accumula
   value *result = new_value(p, (value){VARYING});
   if (is_store(in->opcode)) {
     access.opcode = TS_BC_STORE_LANES, access.d = lanes_of(p, value_of(p, in->d));
+ access.variant = p->mask ? TS_MASKED : 0, access.lanes = p->mask;
+ if (p->mask) p->stores_under_mask = true;
     TS_PUSH(p->emitter->scratch, &p->body, access);
     p->stored = true;
     return;
@@ -226,8 +269,48 @@ static void plan_check(planner *p, const ts_instruction *in) {
     set_up_first(p, *in);
     return;
   }
-  TS_PUSH(p->emitter->scratch, &p->body, (ts_instruction){TS_BC_ASSERT, .a = lanes_of(p, holds)});
+  ts_reg lanes = p->mask ? on_lanes(p, TS_LEU, p->mask, lanes_of(p, holds), 0) : lanes_of(p, holds);
+  TS_PUSH(p->emitter->scratch, &p->body, (ts_instruction){TS_BC_ASSERT, .a = lanes});
   p->failed |= p->stored;
+}
+
+static void plan_branch(planner *p, const ts_instruction *in) {
+  ts_reg taken = p->mask;
+  p->reached = in->opcode != TS_BC_JUMP;
+  if (p->reached) {
+    value *b = value_of(p, in->b);
+    ts_instruction test = {TS_BC_LANES, in->opcode - TS_BC_BRANCH_EQ, in->width, .a = lanes_of(p, value_of(p, in->a)),
+                           .b = b->shape == UNIFORM ? b->first : lanes_of(p, b), .immediate = b->shape == UNIFORM ? TS_SAME_B : TS_EACH_LANE};
+    taken = add_to_body(p, test);
+    taken = p->mask ? on_lanes(p, TS_AND, taken, p->mask, 0) : taken;
+    p->mask = on_lanes(p, TS_XOR, taken, p->mask ? p->mask : ts_constant(p->emitter, 1), 0);
+  }
+  p->failed |= !taken;
+  TS_PUSH(p->emitter->scratch, &p->branches, (branch){in->target, taken});
+}
+
+static void plan_label(planner *p, ts_label label) {
+  size_t open = 0, before = p->branches.count;
+  TS_EACH(pending, &p->branches) open += pending->target != label;
+  p->branches.count = 0;
+  for (size_t i = 0; i < before; i++) {
+    branch pending = p->branches.items[i];
+    if (pending.target != label) {
+      p->branches.items[p->branches.count++] = pending;
+    } else {
+      p->mask = !open ? 0 : p->reached ? on_lanes(p, TS_OR, p->mask, pending.taken, 0) : pending.taken;
+      p->reached = true;
+    }
+  }
+}
+
+// The cycles of the code before it go to the lanes that ran it; finish.c fills them in.
+static void plan_flow(planner *p, const ts_instruction *in) {
+  TS_PUSH(p->emitter->scratch, &p->body, (ts_instruction){TS_BC_SPEND, .a = p->reached ? p->mask : 0});
+  if (in->opcode == TS_BC_LABEL)
+    plan_label(p, in->target);
+  else
+    plan_branch(p, in);
 }
 
 static void plan_instruction(planner *p, const ts_draft *draft, accumulator *accumulated) {
@@ -238,6 +321,8 @@ static void plan_instruction(planner *p, const ts_draft *draft, accumulator *acc
     plan_access(p, draft, accumulated);
   else if (opcode == TS_BC_ASSERT)
     plan_check(p, &draft->in);
+  else if (opcode == TS_BC_LABEL || (opcode >= TS_BC_JUMP && opcode <= TS_BC_BRANCH_LEU))
+    plan_flow(p, &draft->in);
   else
     p->failed |= opcode != TS_BC_SPEND;
 }
@@ -256,7 +341,7 @@ bool ts_plan_strip(ts_emitter *emitter, const ts_drafts *body, ts_loop loop) {
   uint64_t trips;
   if (body->count > LONGEST_BODY || (ts_is_constant(emitter, loop.trips, &trips) && trips < TS_FEWEST_STRIP_TRIPS))
     return false;
-  planner p = {emitter, body};
+  planner p = {emitter, body, .reached = true};
   define(&p, loop.counter, new_value(&p, (value){RAMP, loop.counter, loop.step}));
   // A register that is older than the loop and moved to in it carries a value from trip to trip.
   const value *carried[LONGEST_BODY] = {0};
@@ -268,12 +353,17 @@ bool ts_plan_strip(ts_emitter *emitter, const ts_drafts *body, ts_loop loop) {
     }
   }
   accumulator accumulators[LONGEST_BODY] = {0};
-  for (size_t i = 0; i < body->count && !p.failed; i++)
-    plan_instruction(&p, &body->items[i], &accumulators[i]);
+  for (size_t i = 0; i < body->count && !p.failed;) {
+    size_t taken = plan_update(&p, &body->items[i]);
+    if (!taken)
+      plan_instruction(&p, &body->items[i], &accumulators[i]);
+    i += TS_MAX(taken, 1u);
+  }
+  p.failed |= p.branches.count > 0; // a jump backwards
   // A scan is right only if its result is what goes round.
   for (size_t i = 0; i < body->count && !p.failed; i++) {
     const accumulator *sum = &accumulators[i];
-    p.failed |= sum->store && sum->loaded->next != value_of(&p, sum->store->d);
+    p.failed |= sum->store && (p.stores_under_mask || sum->loaded->next != value_of(&p, sum->store->d));
     if (carried[i]) {
       value *last = value_of(&p, carried[i]->first);
       p.failed |= carried[i]->next && carried[i]->next != last;

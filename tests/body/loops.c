@@ -5,12 +5,13 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-enum { WORDS = 1024, BUFFERS = 3, MOST_STEPS = 12, FIRST_STEP = 4, LOOPS = 1500 };
+enum { WORDS = 1024, BUFFERS = 3, MOST_STEPS = 12, FIRST_STEP = 4, LOOPS = 4000 };
 
 // Values 0 and 1 are carried, 2 is the counter and 3 a constant; step i makes value FIRST_STEP + i.
 typedef struct step {
-  enum { ADD, SUB, MUL, XOR, MAX, SHIFT, DIVIDE, LOAD, GATHER, STORE } kind;
+  enum { ADD, SUB, MUL, XOR, MAX, SHIFT, DIVIDE, LOAD, GATHER, STORE, SCATTER, UPDATE } kind;
   int a, b, buffer, scale, offset;
+ int guard; // a value that must be below 5 for the step to run, or 0; otherwise the step gives `b`
 } step;
 
 typedef struct loop {
@@ -24,7 +25,7 @@ static loop random_loop(uint64_t *seed) {
   loop l = {below(seed, 4), below(seed, 300), 1 + below(seed, 2), 2 + below(seed, MOST_STEPS - 2)};
   bool carries = !below(seed, 3);
   for (int i = 0; i < l.count; i++) {
-    static const int kinds[] = {LOAD, LOAD, LOAD, STORE, STORE, ADD, ADD, SUB, MUL, XOR, MAX, SHIFT, DIVIDE, GATHER};
+    static const int kinds[] = {LOAD, LOAD, LOAD, STORE, STORE, ADD, ADD, SUB, MUL, XOR, MAX, SHIFT, DIVIDE, GATHER, SCATTER, UPDATE};
     static const int scales[] = {1, 1, 1, 1, 0, 0, 2, 3, -1};
     int lowest = carries ? 0 : 2, known = FIRST_STEP + i - lowest;
     step *s = &l.steps[i];
@@ -35,7 +36,8 @@ static loop random_loop(uint64_t *seed) {
                 scales[below(seed, TS_COUNT(scales))],
                 below(seed, 2) ? 0 : below(seed, 3)};
     s->offset += s->scale < 0 ? 290 : below(seed, 30) ? 0 : 800;
-    for (int j = 0; s->kind == STORE && j < i; j++)
+    s->guard = below(seed, 6) ? 0 : 2 + below(seed, FIRST_STEP + i - 2);
+ for (int j = 0; s->kind == STORE && j < i; j++)
       if (l.steps[j].kind == LOAD && below(seed, 2)) // an update in place
         s->buffer = l.steps[j].buffer, s->scale = l.steps[j].scale, s->offset = l.steps[j].offset;
   }
@@ -47,8 +49,28 @@ static loop random_loop(uint64_t *seed) {
   return l;
 }
 
-static const char *text_of(ts_arena *arena, const loop *l) {
+static bool is_scattered(const step *s) { return s->kind == GATHER || s->kind > STORE; }
+
+static void put_step(ts_text *text, const step *s, const char *result) {
   static const char *const names[] = {"addi", "subi", "muli", "xori", "maxsi", "shrsi", "divui"};
+  const char *element = ts_format(text->arena, "%%b%d[%s_at] : memref<1024xi32>\n", s->buffer, result);
+  if (s->kind <= DIVIDE)
+    ts_putf(text, "%s = arith.%s %%v%d, %%v%d : i32\n", result, names[s->kind], s->a, s->kind == SHIFT ? 3 : s->b);
+  else if (is_scattered(s))
+    ts_putf(text, "%s_low = arith.andi %%v%d, %%mask : i32 %s_at = arith.index_cast %s_low : i32 to index\n", result, s->b, result, result);
+  else
+    ts_putf(text, "%s_at = affine.apply affine_map<(d) -> (d * %d + %d)>(%%i)\n", result, s->scale, s->offset);
+  if (s->kind == UPDATE)
+    ts_putf(text, "%s_old = memref.load %s %s_new = arith.addi %s_old, %%v%d : i32 memref.store %s_new, %s", result, element, result, result, s->a, result, element);
+  else if (s->kind >= STORE)
+    ts_putf(text, "memref.store %%v%d, %s", s->kind == STORE ? s->b : s->a, element);
+  if (s->kind >= STORE)
+    ts_putf(text, "%s = arith.ori %%v%d, %%v3 : i32\n", result, s->b);
+  else if (s->kind >= LOAD)
+    ts_putf(text, "%s = memref.load %s", result, element);
+}
+
+static const char *text_of(ts_arena *arena, const loop *l) {
   ts_text text = {arena};
   ts_putf(&text,
           "%%v3 = arith.constant 5 : i32 %%mask = arith.constant 1039 : i32 %%bound = arith.constant %d : index\n"
@@ -58,18 +80,11 @@ static const char *text_of(ts_arena *arena, const loop *l) {
   for (int i = 0; i < l->count; i++) {
     const step *s = &l->steps[i];
     int v = FIRST_STEP + i;
-    if (s->kind <= DIVIDE)
-      ts_putf(&text, "%%v%d = arith.%s %%v%d, %%v%d : i32\n", v, names[s->kind], s->a, s->kind == SHIFT ? 3 : s->b);
-    else if (s->kind == GATHER)
-      ts_putf(&text, "%%m%d = arith.andi %%v%d, %%mask : i32 %%x%d = arith.index_cast %%m%d : i32 to index\n", v, s->b,
-              v, v);
-    else
-      ts_putf(&text, "%%x%d = affine.apply affine_map<(d) -> (d * %d + %d)>(%%i)\n", v, s->scale, s->offset);
-    if (s->kind == STORE)
-      ts_putf(&text, "memref.store %%v%d, %%b%d[%%x%d] : memref<1024xi32> %%v%d = arith.ori %%v%d, %%v3 : i32\n", s->b,
-              s->buffer, v, v, s->b);
-    else if (s->kind >= LOAD)
-      ts_putf(&text, "%%v%d = memref.load %%b%d[%%x%d] : memref<1024xi32>\n", v, s->buffer, v);
+    if (s->guard)
+      ts_putf(&text, "%%g%d = arith.cmpi slt, %%v%d, %%v3 : i32 %%v%d = scf.if %%g%d -> i32 {\n", v, s->guard, v, v);
+    put_step(&text, s, ts_format(arena, s->guard ? "%%then%d" : "%%v%d", v));
+    if (s->guard)
+      ts_putf(&text, "scf.yield %%then%d : i32 } else { scf.yield %%v%d : i32 }\n", v, s->b);
   }
   ts_putf(&text,
           "scf.yield %%v%d, %%v%d : i32, i32 }\n"
@@ -79,7 +94,7 @@ static const char *text_of(ts_arena *arena, const loop *l) {
 }
 
 static bool evaluate_step(const step *s, int i, uint32_t *v, uint32_t *result, uint32_t memory[BUFFERS][WORDS]) {
-  uint32_t a = v[s->a], b = v[s->b], index = s->kind == GATHER ? b & 1039 : (uint32_t)(i * s->scale + s->offset);
+  uint32_t a = v[s->a], b = v[s->b], index = is_scattered(s) ? b & 1039 : (uint32_t)(i * s->scale + s->offset);
   if (s->kind == DIVIDE ? !b : s->kind >= LOAD && index >= WORDS)
     return false;
   switch (s->kind) {
@@ -90,7 +105,9 @@ static bool evaluate_step(const step *s, int i, uint32_t *v, uint32_t *result, u
   case MAX: *result = (int32_t)a > (int32_t)b ? a : b; break;
   case SHIFT: *result = (int32_t)a >> 5; break;
   case DIVIDE: *result = a / b; break;
-  case STORE: memory[s->buffer][index] = b, *result = b | 5; break;
+  case UPDATE: memory[s->buffer][index] += a, *result = b | 5; break;
+ case SCATTER: memory[s->buffer][index] = a, *result = b | 5; break;
+ case STORE: memory[s->buffer][index] = b, *result = b | 5; break;
   default: *result = memory[s->buffer][index];
   }
   return true;
@@ -101,7 +118,9 @@ static bool evaluate(const loop *l, uint32_t memory[BUFFERS][WORDS]) {
   for (int i = l->first; i < l->bound; i += l->stride) {
     v[2] = i;
     for (int k = 0; k < l->count; k++)
-      if (!evaluate_step(&l->steps[k], i, v, &v[FIRST_STEP + k], memory))
+      if (l->steps[k].guard && (int32_t)v[l->steps[k].guard] >= 5)
+        v[FIRST_STEP + k] = v[l->steps[k].b];
+      else if (!evaluate_step(&l->steps[k], i, v, &v[FIRST_STEP + k], memory))
         return false;
     uint32_t first = v[l->yields[0]], second = v[l->yields[1]];
     v[0] = first, v[1] = second;
@@ -146,7 +165,7 @@ Test(body_loops, match_c_in_bytes_and_each_other_in_cycles) {
     lone_free(&lone);
     ts_arena_free(&arena);
   }
-  cr_assert(with_strips > LOOPS / 3 && faulting > LOOPS / 20 && faulting < LOOPS / 2, "%d with strips, %d faulting",
+  cr_assert(with_strips > LOOPS / 4 && faulting > LOOPS / 20 && faulting < LOOPS / 2, "%d with strips, %d faulting",
             with_strips, faulting);
 }
 

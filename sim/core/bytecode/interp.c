@@ -1,4 +1,4 @@
-// The interpreter of MLIR bodies. It stops only at a request, or at a jump once the limit is reached, so the places
+// The interpreter of MLIR bodies. It stops only at a request, or at a call or backward jump once the limit is reached, so the places
 // where it can stop, and the cycle at each, are the same however a run is sliced.
 #include "sim/core/bytecode/interp.h"
 
@@ -78,16 +78,17 @@ static bool request(ts_core *core, const ts_instruction *in) {
   return in->opcode != TS_BC_END;
 }
 
-// Returns the instruction to go on with: the loop's body, what follows the loop, or the STRIP itself for more.
+// Leaves the trip that reaches the limit to the loop itself. Returns the instruction to go on with: the loop's body,
+// what follows the loop, or the STRIP itself for more.
 static const ts_instruction *run_strips(ts_core *core, const ts_instruction *in, uint64_t limit) {
   ts_interp *interp = core->interp;
   const ts_strip *strip = &interp->bytecode->strips.items[in->immediate];
   const ts_instruction *loop = &interp->bytecode->code.items[strip->loop];
   uint64_t *r = interp->registers, trips = TS_MIN(r[loop->c], MOST_STRIP_TRIPS);
-  uint64_t time = limit > core->cycle ? limit - core->cycle : 1;
-  if (trips * loop->cycles > time)
-    trips = ts_ceil_div(time, loop->cycles);
-  uint64_t done = ts_run_strips(interp, strip, trips);
+  uint64_t time = limit > core->cycle ? limit - core->cycle - 1 : 0;
+  if (trips * strip->most_cycles > time && (trips = time / strip->most_cycles) < TS_FEWEST_STRIP_TRIPS)
+    return in + 1;
+  uint64_t done = ts_run_strips(interp, strip, trips, &core->cycle);
   core->cycle += done * loop->cycles;
   r[loop->d] += done * r[loop->b];
   r[loop->c] -= done;
@@ -125,9 +126,8 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
 
 #define X(name, ...)                                                                                                   \
   BRANCH_##name : cycle += in->cycles;                                                                                 \
-  if (ts_compute_##name(r[in->a], r[in->b], 0, in->width, 0))                                                          \
-    GO_TO(in->target);                                                                                                 \
-  NEXT;
+  in = ts_compute_##name(r[in->a], r[in->b], 0, in->width, 0) ? code + in->target : in + 1; \
+  goto *handlers[in->opcode];
   TS_COMPARISONS(X)
 #undef X
 
@@ -191,11 +191,8 @@ STRIP : {
   if (r[in->c] < TS_FEWEST_STRIP_TRIPS || core->reference)
     NEXT;
   core->cycle = cycle;
-  const ts_instruction *next = run_strips(core, in, limit);
+  in = run_strips(core, in, limit);
   cycle = core->cycle;
-  if (next == in)
-    GO_TO(in - code);
-  in = next;
   goto *handlers[in->opcode];
 }
 LOOP:
@@ -240,5 +237,5 @@ wait:
   cycle = core->cycle;
 stop:
   core->cycle = cycle;
-  interp->pc = in - code;
+  interp->pc = in - code - (in > code && in[-1].opcode == TS_BC_STRIP); // so that a loop takes up its strips again
 }

@@ -43,6 +43,22 @@ static inline uint8_t *ts_interp_locate(ts_interp *interp, ts_access access) {
   return NULL;
 }
 
+#define TS_ELEMENT_SIZES(X) X(1, uint8_t) X(2, uint16_t) X(4, uint32_t) X(8, uint64_t)
+#define TS_UNALIGNED(type) type __attribute__((aligned(1), may_alias))
+
+static inline uint64_t ts_read_element(const uint8_t *bytes, unsigned size) {
+  switch (size) {
+#define X(bytes_each, type) \
+  case bytes_each: { \
+    typedef TS_UNALIGNED(type) element; \
+    return *(const element *)bytes; \
+  }
+    TS_ELEMENT_SIZES(X)
+#undef X
+  default: return 0;
+  }
+}
+
 // What a LOAD_LANES or STORE_LANES touches in `count` lanes.
 static inline ts_access ts_strided_access(const ts_instruction *in, const uint64_t *r, uint64_t count) {
   return (ts_access){r[in->a],
@@ -53,11 +69,13 @@ static inline ts_access ts_strided_access(const ts_instruction *in, const uint64
                      in->opcode == TS_BC_STORE_LANES};
 }
 
-// lanes.c. False means that an access was refused.
+// lanes.c. False means that an access was refused, and that nothing was written.
 bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count);
-void ts_load_lanes(uint64_t *lanes, const uint8_t *from, int64_t stride, unsigned size, uint32_t count);
-void ts_store_lanes(const uint64_t *lanes, uint8_t *to, int64_t stride, unsigned size, uint32_t count);
-void ts_ramp_lanes(uint64_t *lanes, uint64_t first, uint64_t stride, uint32_t count);
 
-// strips.c. Runs up to `trips` iterations and returns how many it ran, without counting them off the loop.
-uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips);
+// Runs the body of a strip for `count` trips, after `done` others. `starts` has the first address of each strided
+// access, in order. Whatever can fail comes before the first store, so a strip that fails has done nothing.
+bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count, uint64_t *cycle);
+
+// strips.c. Runs up to `trips` iterations and returns how many it ran. It counts the cycles of their branches, and leaves
+// the LOOP's part to the caller.
+uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips, uint64_t *cycle);

@@ -1,15 +1,34 @@
-// Instructions that work on a row of registers: the lanes of a vector, or the iterations of a strip.
+// Instructions that work on a row of registers: the lanes of a vector, or the trips of a strip.
 #include "sim/core/bytecode/interp.h"
 
-#ifdef __x86_64__
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+// All that is ROW_LOOP goes into one function, which is built for each width of the host's vectors.
+#if defined(__x86_64__) && !defined(__clang__)
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED
 #endif
+#define ROW_LOOP static inline __attribute__((always_inline))
 
 #define EACH_LANE _Pragma("omp simd") for (size_t i = 0; i < count; i++)
 
-VECTORISED static void compute_lanes(uint64_t *r, const ts_instruction *in, size_t count) {
+static void compute_slowly(uint64_t *r, const ts_instruction *in, size_t count) {
+  uint64_t *d = r + in->d;
+  const uint64_t *a = r + in->a, *b = r + in->b, *c = r + in->c;
+  size_t b_step = in->immediate == TS_EACH_LANE;
+  unsigned width = in->width, variant = in->variant;
+  switch (in->operation) {
+#define X(name, operands, ...)                                                                                         \
+  case TS_##name:                                                                                                      \
+    for (size_t i = 0; i < count; i++)                                                                                 \
+      d[i] = ts_compute_##name(a[i], operands > 1 ? b[i * b_step] : 0, operands > 2 ? c[i] : 0, width, variant);       \
+    break;
+    TS_SLOW_ARITHMETIC(X)
+#undef X
+  default: break;
+  }
+}
+
+ROW_LOOP void compute(uint64_t *r, const ts_instruction *in, size_t count) {
   uint64_t *d = r + in->d, same = r[in->b];
   const uint64_t *a = r + in->a, *b = r + in->b, *c = r + in->c;
   unsigned width = in->width, variant = in->variant;
@@ -23,19 +42,26 @@ VECTORISED static void compute_lanes(uint64_t *r, const ts_instruction *in, size
     break;
     TS_QUICK_ARITHMETIC(X)
 #undef X
-  default: {
-    unsigned operands = ts_operand_count(in->operation);
-    bool each = operands > 1 && in->immediate == TS_EACH_LANE;
-    for (size_t i = 0; i < count; i++)
-      d[i] = ts_compute(in->operation, a[i], each ? b[i] : same, operands > 2 ? c[i] : 0, width, variant);
-  }
+  default: compute_slowly(r, in, count);
   }
 }
 
-static void scan_lanes(uint64_t *r, const ts_instruction *in, size_t count) {
+// Sums get loops of their own, because a scan goes no faster than the latency of one step.
+static void scan(uint64_t *r, const ts_instruction *in, size_t count) {
   uint64_t *d = r + in->d, carried = d[-1] = r[in->a];
   const uint64_t *b = r + in->b;
   unsigned width = in->width, variant = in->variant;
+  if (in->operation == TS_ADD) {
+    for (size_t i = 0; i < count; i++)
+      d[i] = ts_wrap(carried += b[i], width);
+    return;
+  }
+  if (in->operation == TS_ADD_F32) {
+    float sum = ts_as_f32(carried);
+    for (size_t i = 0; i < count; i++)
+      d[i] = ts_f32_bits(sum += ts_as_f32(b[i]));
+    return;
+  }
   switch (in->operation) {
 #define X(name, ...)                                                                                                   \
   case TS_##name:                                                                                                      \
@@ -48,14 +74,11 @@ static void scan_lanes(uint64_t *r, const ts_instruction *in, size_t count) {
   }
 }
 
-#define EACH_SIZE(X) X(1, uint8_t) X(2, uint16_t) X(4, uint32_t) X(8, uint64_t)
-#define UNALIGNED(type) type __attribute__((aligned(1), may_alias))
-
-VECTORISED static void load_lanes(uint64_t *lanes, const uint8_t *from, int64_t stride, unsigned size, size_t count) {
+ROW_LOOP void load(uint64_t *lanes, const uint8_t *from, int64_t stride, unsigned size, size_t count) {
   switch (size) {
 #define X(bytes, type)                                                                                                 \
   case bytes: {                                                                                                        \
-    typedef UNALIGNED(type) element;                                                                                   \
+    typedef TS_UNALIGNED(type) element;                                                                                \
     if (stride == bytes) {                                                                                             \
       EACH_LANE lanes[i] = ((const element *)from)[i];                                                                 \
     } else {                                                                                                           \
@@ -64,48 +87,52 @@ VECTORISED static void load_lanes(uint64_t *lanes, const uint8_t *from, int64_t 
     }                                                                                                                  \
     break;                                                                                                             \
   }
-    EACH_SIZE(X)
+    TS_ELEMENT_SIZES(X)
 #undef X
   default: break;
   }
 }
 
-VECTORISED static void store_lanes(const uint64_t *lanes, uint8_t *to, int64_t stride, unsigned size, size_t count) {
+ROW_LOOP void store(const uint64_t *lanes, const uint64_t *mask, uint8_t *to, int64_t stride, unsigned size, size_t count) {
   switch (size) {
 #define X(bytes, type)                                                                                                 \
   case bytes: {                                                                                                        \
-    typedef UNALIGNED(type) element;                                                                                   \
-    if (stride == bytes) {                                                                                             \
-      EACH_LANE((element *)to)[i] = (type)lanes[i];                                                                    \
+    typedef TS_UNALIGNED(type) element;                                                                                \
+    element *elements = (element *)to; \
+    if (stride == bytes && !mask) {                                                                                    \
+      EACH_LANE elements[i] = (type)lanes[i];                                                                          \
+    } else if (stride == bytes) {                                                                                      \
+      EACH_LANE if (mask[i]) elements[i] = (type)lanes[i];                                                             \
     } else {                                                                                                           \
-      for (size_t i = stride ? 0 : count - 1; i < count; i++)                                                          \
-        *(element *)(to + (int64_t)i * stride) = (type)lanes[i];                                                       \
+      for (size_t i = stride || mask ? 0 : count - 1; i < count; i++)                                                  \
+        if (!mask || mask[i])                                                                                          \
+          *(element *)(to + (int64_t)i * stride) = (type)lanes[i];                                                     \
     }                                                                                                                  \
     break;                                                                                                             \
   }
-    EACH_SIZE(X)
+    TS_ELEMENT_SIZES(X)
 #undef X
   default: break;
   }
 }
 
-VECTORISED static void ramp_lanes(uint64_t *lanes, uint64_t first, uint64_t stride, size_t count) {
-  EACH_LANE lanes[i] = first + i * stride;
+ROW_LOOP void ramp(uint64_t *lanes, uint64_t first, uint64_t stride, size_t count) {
+#pragma omp simd linear(first : stride)
+  for (size_t i = 0; i < count; i++) {
+    lanes[i] = first;
+    first += stride;
+  }
 }
 
-void ts_load_lanes(uint64_t *lanes, const uint8_t *from, int64_t stride, unsigned size, uint32_t count) {
-  load_lanes(lanes, from, stride, size, count);
+ROW_LOOP uint64_t count_set(const uint64_t *mask, size_t count) {
+  uint64_t set = 0;
+#pragma omp simd reduction(+ : set)
+  for (size_t i = 0; i < count; i++)
+    set += mask[i];
+  return set;
 }
 
-void ts_store_lanes(const uint64_t *lanes, uint8_t *to, int64_t stride, unsigned size, uint32_t count) {
-  store_lanes(lanes, to, stride, size, count);
-}
-
-void ts_ramp_lanes(uint64_t *lanes, uint64_t first, uint64_t stride, uint32_t count) {
-  ramp_lanes(lanes, first, stride, count);
-}
-
-static void repack(uint64_t *to, unsigned to_bits, const uint64_t *from, unsigned from_bits, uint32_t count) {
+static void repack(uint64_t *to, unsigned to_bits, const uint64_t *from, unsigned from_bits, size_t count) {
   for (uint64_t lane = 0, bit = 0; lane < count; lane++) {
     uint64_t value = 0;
     for (unsigned filled = 0; filled < to_bits;) {
@@ -117,54 +144,111 @@ static void repack(uint64_t *to, unsigned to_bits, const uint64_t *from, unsigne
   }
 }
 
-static bool access_each_lane(ts_interp *interp, const ts_instruction *in, uint32_t count) {
-  uint64_t *r = interp->registers;
-  bool write = in->opcode == TS_BC_SCATTER;
-  for (uint32_t i = 0; i < count; i++) {
-    uint8_t *bytes = NULL;
-    bool active = !in->c || r[in->c + i];
-    if (active && !(bytes = ts_interp_locate(interp, (ts_access){r[in->a], r[in->b + i], in->width, 1, 0, write})))
-      return false;
-    switch (active ? in->width : 0) {
-#define X(size, type)                                                                                                  \
-  case size: {                                                                                                         \
-    typedef UNALIGNED(type) element;                                                                                   \
-    if (write)                                                                                                         \
-      *(element *)bytes = (type)r[in->d + i];                                                                          \
-    else                                                                                                               \
-      r[in->d + i] = *(element *)bytes;                                                                                \
+static void move_scattered(uint64_t *r, const ts_instruction *in, uint8_t *base, size_t count) {
+  uint64_t *data = r + in->d;
+  const uint64_t *offsets = r + in->b, *mask = in->c ? r + in->c : NULL;
+  switch (in->width) {
+#define X(bytes, type)                                                                                                 \
+  case bytes: {                                                                                                        \
+    typedef TS_UNALIGNED(type) element;                                                                                \
+    if (in->opcode == TS_BC_GATHER) {                                                                                  \
+      for (size_t i = 0; i < count; i++)                                                                               \
+        data[i] = !mask || mask[i] ? *(element *)(base + offsets[i]) : 0;                                              \
+    } else {                                                                                                           \
+      type kept = in->operation == TS_ADD ? (type)-1 : 0;                                                              \
+      for (size_t i = 0; i < count; i++)                                                                               \
+        if (!mask || mask[i])                                                                                          \
+          *(element *)(base + offsets[i]) = (*(element *)(base + offsets[i]) & kept) + (type)data[i];                  \
+    }                                                                                                                  \
     break;                                                                                                             \
   }
-      EACH_SIZE(X)
+    TS_ELEMENT_SIZES(X)
 #undef X
+  default: break;
+  }
+}
+
+// The lowest and highest offset stand for them all.
+ROW_LOOP bool gather_or_scatter(ts_interp *interp, const ts_instruction *in, size_t count) {
+  uint64_t *r = interp->registers;
+  const int64_t *offsets = (const int64_t *)r + in->b;
+  const uint64_t *mask = r + in->c;
+  int64_t lowest = INT64_MAX, highest = INT64_MIN;
+  if (in->c) {
+    for (size_t i = 0; i < count; i++)
+      if (mask[i])
+        lowest = TS_MIN(lowest, offsets[i]), highest = TS_MAX(highest, offsets[i]);
+  } else {
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+    for (size_t i = 0; i < count; i++) {
+      lowest = TS_MIN(lowest, offsets[i]);
+      highest = TS_MAX(highest, offsets[i]);
+    }
+  }
+  uint8_t *base = NULL;
+  if (lowest <= highest) {
+    ts_access ends = {r[in->a], lowest, in->width, 2, (int64_t)((uint64_t)highest - lowest), in->opcode == TS_BC_SCATTER};
+    if (!(base = ts_interp_locate(interp, ends)))
+      return false;
+    base -= lowest;
+  }
+  move_scattered(r, in, base, count);
+  return true;
+}
+
+typedef struct pass {
+  uint8_t *const *starts; // of strided accesses that are known to be safe; or NULL
+  uint64_t done, cycles;
+} pass;
+
+VECTORISED static bool run(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, size_t count, pass *p) {
+  uint64_t *r = interp->registers;
+  for (; in < end; in++) {
+    uint64_t *d = r + in->d;
+    int64_t stride = (int64_t)r[in->stride];
+    switch (in->opcode) {
+    case TS_BC_LANES:
+      if (in->immediate == TS_SCAN)
+        scan(r, in, count);
+      else
+        compute(r, in, count);
+      break;
+    case TS_BC_LOAD_LANES:
+    case TS_BC_STORE_LANES: {
+      uint8_t *bytes = p->starts ? *p->starts++ + (int64_t)p->done * stride : ts_interp_locate(interp, ts_strided_access(in, r, count));
+      if (!bytes)
+        return false;
+      if (in->opcode == TS_BC_STORE_LANES)
+        store(d, in->variant == TS_MASKED ? r + in->lanes : NULL, bytes, stride, in->width, count);
+      else
+        load(d, bytes, stride, in->width, in->variant == TS_ACCUMULATOR ? 1 : count);
+      break;
+    }
+    case TS_BC_RAMP: ramp(d, r[in->a] + p->done * stride, stride, count); break;
+    case TS_BC_REPACK: repack(d, in->width, r + in->a, in->variant, count); break;
+    case TS_BC_PERMUTE:
+      for (size_t i = 0; i < count; i++)
+        d[i] = r[interp->bytecode->tables.items[in->immediate + i]];
+      break;
+    case TS_BC_SPEND: p->cycles += in->cycles ? in->cycles * (in->a ? count_set(r + in->a, count) : count) : 0; break;
+    case TS_BC_ASSERT:
+      if (count_set(r + in->a, count) != count)
+        return false;
+      break;
     default:
-      if (!write)
-        r[in->d + i] = 0;
+      if (!gather_or_scatter(interp, in, count))
+        return false;
     }
   }
   return true;
 }
 
-bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count) {
-  uint64_t *r = interp->registers, *d = r + in->d;
-  switch (in->opcode) {
-  case TS_BC_LANES: (in->immediate == TS_SCAN ? scan_lanes : compute_lanes)(r, in, count); return true;
-  case TS_BC_SPLAT: ramp_lanes(d, r[in->a], 0, count); return true;
-  case TS_BC_REPACK: repack(d, in->width, r + in->a, in->variant, count); return true;
-  case TS_BC_PERMUTE:
-    for (uint32_t i = 0; i < count; i++)
-      d[i] = r[interp->bytecode->tables.items[in->immediate + i]];
-    return true;
-  case TS_BC_LOAD_LANES:
-  case TS_BC_STORE_LANES: {
-    ts_access access = ts_strided_access(in, r, count);
-    uint8_t *bytes = ts_interp_locate(interp, access);
-    if (bytes && access.write)
-      store_lanes(d, bytes, access.stride, in->width, count);
-    else if (bytes)
-      load_lanes(d, bytes, access.stride, in->width, count);
-    return bytes;
-  }
-  default: return access_each_lane(interp, in, count);
-  }
+bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count) { return run(interp, in, in + 1, count, &(pass){0}); }
+
+bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count, uint64_t *cycle) {
+  const ts_instruction *code = interp->bytecode->strip_code.items;
+  pass p = {starts, done};
+  bool ran = run(interp, code + strip->body, code + strip->moves, count, &p);
+  *cycle += ran ? p.cycles : 0;
+  return ran;
 }

@@ -55,7 +55,7 @@ static bool set_up(ts_interp *interp, const ts_instruction *in, const ts_instruc
       const uint8_t *bytes = add_access(interp, all, ts_strided_access(in, r, 1));
       if (!bytes)
         return false;
-      ts_load_lanes(r + in->d, bytes, 0, in->width, 1);
+      r[in->d] = ts_read_element(bytes, in->width);
     }
   }
   return true;
@@ -66,9 +66,9 @@ static bool find_walks(ts_interp *interp, const ts_instruction *in, const ts_ins
                        walks *all, uint8_t **starts) {
   const uint64_t *r = interp->registers;
   for (; in < end; in++) {
-    if (in->opcode == TS_BC_GATHER) {
+    if (in->opcode == TS_BC_GATHER || in->opcode == TS_BC_SCATTER) {
       const ts_buffer_view *view = &interp->views[(uint32_t)r[in->a]];
-      if (!add_walk(all, (walk){.low = view->bytes, .high = view->bytes + view->size, .scattered = true}))
+      if (!add_walk(all, (walk){.low = view->bytes, .high = view->bytes + view->size, .write = in->opcode == TS_BC_SCATTER, .scattered = true}))
         return false;
     } else if (in->opcode == TS_BC_LOAD_LANES || in->opcode == TS_BC_STORE_LANES) {
       ts_access access = ts_strided_access(in, r, trips);
@@ -81,37 +81,7 @@ static bool find_walks(ts_interp *interp, const ts_instruction *in, const ts_ins
   return true;
 }
 
-static bool all_set(const uint64_t *lanes, uint32_t count) {
-  uint64_t all = 1;
-  for (uint32_t i = 0; i < count; i++)
-    all &= lanes[i];
-  return all;
-}
-
-// Whatever can fail comes before the first store, so a strip that fails has done nothing.
-static bool run_strip(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, uint8_t *const *starts,
-                      uint64_t done, uint32_t count) {
-  uint64_t *r = interp->registers;
-  for (; in < end; in++) {
-    int64_t stride = (int64_t)r[in->stride];
-    switch (in->opcode) {
-    case TS_BC_LOAD_LANES:
-      ts_load_lanes(r + in->d, *starts++ + (int64_t)done * stride, stride, in->width,
-                    in->variant == TS_ACCUMULATOR ? 1 : count);
-      break;
-    case TS_BC_STORE_LANES:
-      ts_store_lanes(r + in->d, *starts++ + (int64_t)done * stride, stride, in->width, count);
-      break;
-    case TS_BC_RAMP: ts_ramp_lanes(r + in->d, r[in->a] + done * stride, stride, count); break;
-    default:
-      if (!(in->opcode == TS_BC_ASSERT ? all_set(r + in->a, count) : ts_run_lanes(interp, in, count)))
-        return false;
-    }
-  }
-  return true;
-}
-
-uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips) {
+uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips, uint64_t *cycle) {
   const ts_instruction *code = interp->bytecode->strip_code.items;
   uint64_t *r = interp->registers, done = 0;
   uint8_t *starts[TS_MOST_STRIP_ACCESSES];
@@ -122,7 +92,7 @@ uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips)
     return 0;
   while (done < trips) {
     uint32_t count = TS_MIN(trips - done, TS_STRIP_LANES);
-    if (!run_strip(interp, code + strip->body, code + strip->moves, starts, done, count))
+    if (!ts_run_strip(interp, strip, starts, done, count, cycle))
       break;
     for (const ts_instruction *move = code + strip->moves; move < code + strip->end; move++)
       r[move->d] = r[move->a + count - 1];
