@@ -40,6 +40,14 @@ SCALAR static void filter_and_clamp(buffers *m) {
   }
 }
 
+SCALAR static void convolution(buffers *m) {
+  EACH(y, SIDE - 2) EACH(x, SIDE - 2) {
+    uint32_t sum = 0;
+    EACH(i, 3) EACH(j, 3) sum += m->a[(y + i) * SIDE + x + j] * m->b[i * 3 + j];
+    m->c[y * SIDE + x] = sum;
+  }
+}
+
 SCALAR static void look_up(buffers *m) { EACH(i, WORDS_EACH) m->c[i] = m->b[m->a[i] & 255]; }
 
 SCALAR static void histogram(buffers *m) { EACH(i, WORDS_EACH) m->c[m->a[i] & 255] += 3; }
@@ -90,6 +98,14 @@ static const struct {
      "%s = arith.shrsi %r, %three : i32 %t = arith.minsi %s, %most : i32 %u = arith.maxsi %t, %zero : i32\n"
      "affine.store %u, %c[%i]" T "}",
      filter_and_clamp},
+    {"a 3 by 3 convolution",
+     "affine.for %y = 0 to 62 { affine.for %x = 0 to 62 {\n"
+     "%sum = affine.for %i = 0 to 3 iter_args(%s = %zero) -> i32 {\n"
+     "%row = affine.for %j = 0 to 3 iter_args(%t = %s) -> i32 {\n"
+     "%v = affine.load %a[(%y + %i) * 64 + %x + %j]" T "%w = affine.load %b[%i * 3 + %j]" T
+     "%p = arith.muli %v, %w : i32 %u = arith.addi %t, %p : i32 affine.yield %u : i32 } affine.yield %row : i32 }\n"
+     "affine.store %sum, %c[%y * 64 + %x]" T "} }",
+     convolution},
     {"a table look-up", EACH_WORD LOW_BYTE "%y = memref.load %b[%at]" T "memref.store %y, %c[%i]" T "}", look_up},
     {"a histogram",
      EACH_WORD LOW_BYTE "%y = memref.load %c[%at]" T "%z = arith.addi %y, %three : i32 memref.store %z, %c[%at]" T "}",

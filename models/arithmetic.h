@@ -70,9 +70,9 @@ static inline uint64_t ts_power(int64_t base, int64_t exponent) {
   X(COMPARE_F32, 2, FLOAT_COMPARE, ts_float_compare(ts_as_f32(a), ts_as_f32(b), variant))                              \
   X(ADD_BF16, 2, FLOAT_ADD, ts_f32_to_bf16(ts_f32_bits(ts_as_f32(a << 16) + ts_as_f32(b << 16))))                      \
   X(MUL_BF16, 2, FLOAT_MULTIPLY, ts_f32_to_bf16(ts_f32_bits(ts_as_f32(a << 16) * ts_as_f32(b << 16))))                 \
-  X(MAXIMUM_F32, 2, FLOAT_COMPARE, ts_f32_extreme(a, b, true)) \
-  X(MINIMUM_F32, 2, FLOAT_COMPARE, ts_f32_extreme(a, b, false)) \
-  X(I32_TO_F32, 1, FLOAT_CONVERT, ts_f32_bits((float)(int32_t)ts_signed(a, variant))) /* or narrower */ \
+  X(MAXIMUM_F32, 2, FLOAT_COMPARE, ts_f32_extreme(a, b, true))                                                         \
+  X(MINIMUM_F32, 2, FLOAT_COMPARE, ts_f32_extreme(a, b, false))                                                        \
+  X(I32_TO_F32, 1, FLOAT_CONVERT, ts_f32_bits((float)(int32_t)ts_signed(a, variant))) /* or narrower */                \
   X(BF16_TO_F32, 1, ALU, a << 16)                                                                                      \
   X(F32_TO_BF16, 1, ALU, ts_f32_to_bf16(a))
 

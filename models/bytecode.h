@@ -26,18 +26,18 @@
 
 #define TS_LANE_OPCODES(X)                                                                                             \
   X(LANES)      /* `operation` on each lane; `immediate` is a ts_lane_form */                                          \
-  X(RAMP) /* d[i] = a + i * stride, where i counts on from strip to strip */                                                                            \
+  X(RAMP)       /* d[i] = a + i * stride, where i counts on from strip to strip */                                     \
   X(PERMUTE)    /* d[i] = the register at tables[immediate + i] */                                                     \
   X(REPACK)     /* the bits of lanes a, each `variant` wide, as lanes `width` wide */                                  \
   X(LOAD_LANES) /* as a load of `width` bytes, moving on by `stride` bytes for each lane */                            \
   X(STORE_LANES)                                                                                                       \
-  X(GATHER) /* d[i] = c[i] ? `width` bytes of buffer a at offset b[i] : 0; no mask if c is register 0 */               \
+  X(GATHER)  /* d[i] = c[i] ? `width` bytes of buffer a at offset b[i] : 0; no mask if c is register 0 */              \
   X(SCATTER) /* adds to what is there if `operation` is TS_ADD */
 
 #define TS_TIMED_OPCODES(X)                                                                                            \
   X(SPEND)                                                                                                             \
-  X(JUMP) /* backwards; the limit on cycles is checked here */                                                                                                              \
-  X(BRANCH_EQ) /* forwards to `target` if a compares so with b */                                                               \
+  X(JUMP)      /* backwards; the limit on cycles is checked here */                                                    \
+  X(BRANCH_EQ) /* forwards to `target` if a compares so with b */                                                      \
   X(BRANCH_NE)                                                                                                         \
   X(BRANCH_LTS)                                                                                                        \
   X(BRANCH_LES)                                                                                                        \
@@ -88,7 +88,7 @@ typedef struct ts_instruction {
 
 // A second form of an innermost loop, which runs up to TS_STRIP_LANES iterations side by side. It is an exact shortcut:
 // whenever it might fault, or two accesses might depend on each other across iterations, the loop itself runs instead.
-enum { TS_STRIP_LANES = 128, TS_FEWEST_STRIP_TRIPS = 6, TS_MOST_STRIP_ACCESSES = 24 };
+enum { TS_STRIP_LANES = 128, TS_FEWEST_STRIP_TRIPS = 6, TS_MOST_STRIP_ACCESSES = 96 };
 
 // The `variant` of a strided access in a strip.
 enum {

@@ -15,37 +15,16 @@ static inline unsigned ts_format_bits(ts_float_format format) {
   return format == TS_F64 ? 64 : format == TS_F32 ? 32 : 16;
 }
 
-static inline float ts_as_f32(uint64_t bits) {
-  union {
-    uint32_t bits;
-    float value;
-  } both = {.bits = (uint32_t)bits};
-  return both.value;
-}
+#define TS_SAME_BITS(from, to, value)                                                                                  \
+  from source = value;                                                                                                 \
+  to target;                                                                                                           \
+  memcpy(&target, &source, sizeof target);                                                                             \
+  return target
 
-static inline uint64_t ts_f32_bits(float value) {
-  union {
-    float value;
-    uint32_t bits;
-  } both = {value};
-  return both.bits;
-}
-
-static inline double ts_as_f64(uint64_t bits) {
-  union {
-    uint64_t bits;
-    double value;
-  } both = {bits};
-  return both.value;
-}
-
-static inline uint64_t ts_f64_bits(double value) {
-  union {
-    double value;
-    uint64_t bits;
-  } both = {value};
-  return both.bits;
-}
+static inline float ts_as_f32(uint64_t bits) { TS_SAME_BITS(uint32_t, float, (uint32_t)bits); }
+static inline uint64_t ts_f32_bits(float value) { TS_SAME_BITS(float, uint32_t, value); }
+static inline double ts_as_f64(uint64_t bits) { TS_SAME_BITS(uint64_t, double, bits); }
+static inline uint64_t ts_f64_bits(double value) { TS_SAME_BITS(double, uint64_t, value); }
 
 static inline uint64_t ts_f32_to_bf16(uint64_t bits) {
   bool nan = (bits & 0x7fffffff) > 0x7f800000;
@@ -62,11 +41,15 @@ double ts_f16_value(uint64_t bits);
 uint64_t ts_round_to_16_bits(double value, ts_float_format format);
 
 static inline double ts_float_value(uint64_t bits, ts_float_format format) {
-  return format == TS_F64 ? ts_as_f64(bits) : format == TS_F16 ? ts_f16_value(bits) : ts_as_f32(format == TS_BF16 ? bits << 16 : bits);
+  return format == TS_F64   ? ts_as_f64(bits)
+         : format == TS_F16 ? ts_f16_value(bits)
+                            : ts_as_f32(format == TS_BF16 ? bits << 16 : bits);
 }
 
 static inline uint64_t ts_float_round(double value, ts_float_format format) {
-  return format == TS_F32 ? ts_f32_bits((float)value) : format == TS_F64 ? ts_f64_bits(value) : ts_round_to_16_bits(value, format);
+  return format == TS_F32   ? ts_f32_bits((float)value)
+         : format == TS_F64 ? ts_f64_bits(value)
+                            : ts_round_to_16_bits(value, format);
 }
 
 uint64_t ts_float_from_integer(uint64_t value, bool is_signed, ts_float_format format);

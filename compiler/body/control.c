@@ -123,7 +123,7 @@ static void translate_conditional_branch(ts_translator *t, graph *g, const ts_op
   ts_emit_branch(&t->emitter, ts_operand_reg(t, op, 0), false, otherwise);
   jump(t, ts_get_operands(op, "trueDest"), yes, 0);
   ts_place_label(&t->emitter, otherwise);
-    jump(t, ts_get_operands(op, "falseDest"), no, 0);
+  jump(t, ts_get_operands(op, "falseDest"), no, 0);
 }
 
 // A region of any number of blocks, whose entry arguments are defined. It ends at `exit`.
@@ -189,15 +189,46 @@ static bool translate_loop(ts_translator *t, const ts_op *op, ts_reg first, ts_r
       ts_emit(emitter, (ts_operation){TS_EXTEND, ts_register_bits(body->arguments[0]->type), 64}, loop.counter, 0, 0);
   ts_facts(emitter, counter)->narrowed = counter != loop.counter && !is_unsigned;
   ts_define(t, body->arguments[0], (ts_place){counter});
+  t->unrolling = ts_unrolls_inner_loops(op);
   if (!translate_yielding(t, body, &carried))
     return false;
+  t->unrolling = false;
   ts_close_loop(emitter, loop);
   set_depths(emitter, first_carried, end_carried);
   define_all(t, op->results, carried.places, op->result_count);
   return true;
 }
 
+static bool translate_unrolled(ts_translator *t, const ts_op *op) {
+  const ts_block *body = ts_body(op);
+  ts_range range;
+  ts_fixed_range(op, &range);
+  const ts_place *carried = places_of(t, ts_get_operands(op, "inits"));
+  for (int64_t trip = 0; trip < range.trips; trip++) {
+    ts_define(t, body->arguments[0], (ts_place){ts_constant(&t->emitter, range.first + trip * range.step)});
+    define_all(t, body->arguments + 1, carried, op->result_count);
+    if (!translate_block(t, body))
+      return false;
+    carried = places_of(t, all_operands(body->last));
+  }
+  define_all(t, op->results, carried, op->result_count);
+  return true;
+}
+
+static bool translate_merged(ts_translator *t, const ts_op *op) {
+  ts_range range;
+  ts_fixed_range(op, &range);
+  int64_t trips = range.trips;
+  for (const ts_op *inner; trips <= INT32_MAX && (inner = ts_mergeable_inner_loop(op, &range)); op = inner) {
+    ts_define(t, ts_body(op)->arguments[0], (ts_place){0});
+    trips *= range.trips;
+  }
+  return translate_loop(t, op, 0, ts_constant(&t->emitter, trips), ts_constant(&t->emitter, 1), false);
+}
+
 static bool translate_for(ts_translator *t, const ts_op *op) {
+  if (ts_mergeable_inner_loop(op, &(ts_range){0}))
+    return translate_merged(t, op);
   if (ts_register_bits(ts_operand(op, 0)->type) > 64)
     return ts_unmodelled(t->diags, op->loc, "loop counters wider than 64 bits");
   bool is_unsigned = ts_has_attr(op, "unsignedCmp");
@@ -398,8 +429,8 @@ static bool translate_call(ts_translator *t, const ts_op *call) {
 
 bool ts_translate_control(ts_translator *t, const ts_op *op) {
   switch (op->kind) {
-  case TS_OP_SCF_FOR: return translate_for(t, op);
-  case TS_OP_AFFINE_FOR: return translate_affine_for(t, op);
+  case TS_OP_SCF_FOR: return t->unrolling ? translate_unrolled(t, op) : translate_for(t, op);
+  case TS_OP_AFFINE_FOR: return t->unrolling ? translate_unrolled(t, op) : translate_affine_for(t, op);
   case TS_OP_SCF_IF: return translate_if(t, op, ts_operand_reg(t, op, 0));
   case TS_OP_AFFINE_IF: return translate_if(t, op, affine_condition(t, op));
   case TS_OP_SCF_WHILE: return translate_while(t, op);

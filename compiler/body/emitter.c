@@ -183,8 +183,7 @@ ts_reg ts_emit_splat(ts_emitter *emitter, ts_reg scalar, uint32_t lanes) {
   if (lanes == 1)
     return scalar;
   if (!ts_is_constant(emitter, scalar, &value))
-    return emit_row(emitter, (ts_instruction){TS_BC_RAMP, .a = scalar}, lanes,
-                    ts_cost(emitter, TS_COST_SHUFFLE, 1, 0));
+    return emit_row(emitter, (ts_instruction){TS_BC_RAMP, .a = scalar}, lanes, ts_cost(emitter, TS_COST_SHUFFLE, 1, 0));
   ts_reg row = ts_new_registers(emitter, lanes);
   for (uint32_t i = 0; i < lanes; i++)
     ts_make_constant(emitter, row + i, value);
@@ -284,7 +283,7 @@ void ts_close_loop(ts_emitter *emitter, ts_loop loop) {
   bool hardware_loop = true;
   TS_EACH(draft, &body) {
     unsigned opcode = draft->in.opcode;
-    
+
     hardware_loop &= opcode <= TS_BC_SPEND || (opcode > TS_BC_KERNEL && opcode != TS_BC_LABEL);
   }
   ts_label top = ts_new_label(emitter), end = ts_new_label(emitter);

@@ -78,7 +78,7 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
   ts_bytecode *bytecode = emitter->bytecode;
   uint32_t *places = TS_NEW_ARRAY(emitter->scratch, uint32_t, emitter->labels), cycles = 0;
   ts_strip *strip = NULL;
- ts_instruction *tally = NULL;
+  ts_instruction *tally = NULL;
   bytecode->code.items = TS_NEW_ARRAY(emitter->arena, ts_instruction, bytecode->code.capacity = drafts->count);
   bytecode->locs.items = TS_NEW_ARRAY(emitter->arena, ts_loc, bytecode->locs.capacity = drafts->count);
   TS_EACH(draft, drafts) {
@@ -103,8 +103,8 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
     if (in.opcode == TS_BC_LOOP && strip) {
       strip->loop = bytecode->code.count;
       strip->most_cycles += TS_MAX(cycles, 1u);
- strip = NULL, tally = NULL;
- }
+      strip = NULL, tally = NULL;
+    }
     if (in.opcode > TS_BC_SPEND) {
       in.cycles = TS_MAX(cycles, (uint32_t)(in.opcode == TS_BC_LOOP)); // no loop runs in no time
       cycles = 0;

@@ -11,7 +11,9 @@ ts_operation ts_float_operation(ts_float_function function, ts_float_format form
       [TS_F32] = {[TS_FLOAT_ADD] = TS_ADD_F32,
                   [TS_FLOAT_SUB] = TS_SUB_F32,
                   [TS_FLOAT_MUL] = TS_MUL_F32,
-                  [TS_FLOAT_DIV] = TS_DIV_F32, [TS_FLOAT_MAXIMUM] = TS_MAXIMUM_F32, [TS_FLOAT_MINIMUM] = TS_MINIMUM_F32},
+                  [TS_FLOAT_DIV] = TS_DIV_F32,
+                  [TS_FLOAT_MAXIMUM] = TS_MAXIMUM_F32,
+                  [TS_FLOAT_MINIMUM] = TS_MINIMUM_F32},
       [TS_F64] = {0},
   };
   return (ts_operation){quick[format][function] ? quick[format][function] : TS_FLOAT, format, function};
@@ -76,7 +78,10 @@ static bool conversion_of(const ts_op *op, const ts_type *from, const ts_type *t
   case TS_OP_ARITH_TRUNCF:
     *operation = ts_float_conversion(ts_format_of(from), ts_format_of(to));
     return ts_get_int(op, "roundingmode", TS_ROUND_NEAREST_EVEN) == TS_ROUND_NEAREST_EVEN;
-  case TS_OP_ARITH_SITOFP: *operation = (ts_operation){from_bits <= 32 && ts_format_of(to) == TS_F32 ? TS_I32_TO_F32 : TS_SIGNED_TO_FLOAT, ts_format_of(to), from_bits}; return true;
+  case TS_OP_ARITH_SITOFP:
+    *operation = (ts_operation){from_bits <= 32 && ts_format_of(to) == TS_F32 ? TS_I32_TO_F32 : TS_SIGNED_TO_FLOAT,
+                                ts_format_of(to), from_bits};
+    return true;
   case TS_OP_ARITH_UITOFP: *operation = (ts_operation){TS_UNSIGNED_TO_FLOAT, ts_format_of(to)}; return true;
   case TS_OP_ARITH_FPTOSI: *operation = (ts_operation){TS_FLOAT_TO_SIGNED, to_bits, ts_format_of(from)}; return true;
   case TS_OP_ARITH_FPTOUI: *operation = (ts_operation){TS_FLOAT_TO_UNSIGNED, to_bits, ts_format_of(from)}; return true;

@@ -2,14 +2,14 @@
 // which all go forwards, become masks.
 #include "compiler/body/emitter.h"
 
-enum { LONGEST_BODY = 96, ROW = TS_STRIP_LANES + 8 }; // a scan writes one register before its row
+enum { LONGEST_BODY = 192, ROW = TS_STRIP_LANES + 8 }; // a scan writes one register before its row
 
 typedef enum shape {
   UNIFORM, // the same on every trip, in `first`
   RAMP,    // `first` + trip * `stride`
   VARYING, // only in `lanes`
   CARRIED, // what `first` held when the trip began; it gets `lanes` once the scan that updates it is found
-ABSENT,
+  ABSENT,
 } shape;
 
 typedef struct value {
@@ -31,10 +31,10 @@ typedef struct planner {
   ts_map values; // by register
   instructions setup, body, moves;
   uint32_t rows, accesses;
-  ts_reg mask;    // the lanes that reach this point; 0 for all of them
-  bool reached;   // by any
+  ts_reg mask;             // the lanes that reach this point; 0 for all of them
+  bool reached;            // by any
   TS_VEC(branch) branches; // whose label is still to come
-  
+
   bool stored, stores_under_mask, failed;
 } planner;
 
@@ -70,7 +70,8 @@ static ts_reg lanes_of(planner *p, value *v) {
 }
 
 static ts_reg on_lanes(planner *p, ts_arithmetic arithmetic, ts_reg a, ts_reg b, ts_reg c) {
-  return add_to_body(p, (ts_instruction){TS_BC_LANES, arithmetic, 64, .a = a, .b = b, .c = c, .immediate = b < TS_STRIP_SCRATCH ? TS_SAME_B : TS_EACH_LANE});
+  return add_to_body(p, (ts_instruction){TS_BC_LANES, arithmetic, 64, .a = a, .b = b, .c = c,
+                                         .immediate = b < TS_STRIP_SCRATCH ? TS_SAME_B : TS_EACH_LANE});
 }
 
 static bool is_ramp(const value *v) { return v->shape <= RAMP; }
@@ -127,8 +128,8 @@ static bool commutes(const ts_instruction *in) {
   case TS_ADD_F32:
   case TS_MUL_F32:
   case TS_MAXIMUM_F32:
-case TS_MINIMUM_F32:
-case TS_ADD_BF16:
+  case TS_MINIMUM_F32:
+  case TS_ADD_BF16:
   case TS_MUL_BF16: return true;
   case TS_FLOAT:
     return in->variant == TS_FLOAT_ADD || in->variant == TS_FLOAT_MUL || in->variant == TS_FLOAT_MAXIMUM ||
@@ -143,7 +144,10 @@ static void plan_arithmetic(planner *p, const ts_instruction *in) {
   value *a = value_of(p, in->a), *b = value_of(p, in->b), *c = value_of(p, in->c);
   if (in->opcode == TS_MOVE) {
     value *other = p->mask ? ts_map_get_int(&p->values, in->d) : NULL;
-    define(p, in->d, other ? new_value(p, (value){VARYING, .lanes = on_lanes(p, TS_SELECT, lanes_of(p, a), lanes_of(p, other), p->mask)}) : a);
+    define(p, in->d,
+           other ? new_value(p, (value){VARYING,
+                                        .lanes = on_lanes(p, TS_SELECT, lanes_of(p, a), lanes_of(p, other), p->mask)})
+                 : a);
     return;
   }
   if (plan_ramp(p, in, a, b, c))
@@ -189,12 +193,18 @@ static ts_reg offsets_of(planner *p, const ts_instruction *in) {
   if (in->b)
     return on_lanes(p, TS_MUL_ADD, index, scale, lanes_of(p, offset));
   bool shifts = in->immediate > 0 && !(in->immediate & (in->immediate - 1));
-  return on_lanes(p, shifts ? TS_SHL : TS_MUL, index, shifts ? ts_constant(p->emitter, __builtin_ctz(in->immediate)) : scale, 0);
+  return on_lanes(p, shifts ? TS_SHL : TS_MUL, index,
+                  shifts ? ts_constant(p->emitter, __builtin_ctz(in->immediate)) : scale, 0);
 }
 
 static void plan_scattered(planner *p, const ts_instruction *in, ts_arithmetic combine, ts_reg data) {
-  ts_instruction access = {is_store(in->opcode) ? TS_BC_SCATTER : TS_BC_GATHER, combine, size_of(in), .d = data,
-                           .a = value_of(p, in->a)->first, .b = offsets_of(p, in), .c = p->mask};
+  ts_instruction access = {is_store(in->opcode) ? TS_BC_SCATTER : TS_BC_GATHER,
+                           combine,
+                           size_of(in),
+                           .d = data,
+                           .a = value_of(p, in->a)->first,
+                           .b = offsets_of(p, in),
+                           .c = p->mask};
   p->failed |= p->stored;
   p->stored = is_store(in->opcode);
   if (p->stored)
@@ -206,11 +216,12 @@ static void plan_scattered(planner *p, const ts_instruction *in, ts_arithmetic c
 // A load, an add and a store back, as a histogram has, are one scatter. Returns how many drafts it takes.
 static size_t plan_update(planner *p, const ts_draft *load) {
   const ts_draft *end = p->drafts->items + p->drafts->count;
-  if (end - load < 3 || load->in.opcode < TS_BC_LOAD8 || load->in.opcode > TS_BC_LOAD64 || is_ramp(value_of(p, load->in.c)))
+  if (end - load < 3 || load->in.opcode < TS_BC_LOAD8 || load->in.opcode > TS_BC_LOAD64 ||
+      is_ramp(value_of(p, load->in.c)))
     return 0;
   const ts_instruction *add = &load[1].in, *store = &load[2].in;
-  if (write_back_of(p, load) != store || add->opcode != TS_ADD || add->width != 8 * size_of(store) || store->d != add->d ||
-      (add->a == load->in.d) == (add->b == load->in.d) || value_of(p, store->a)->shape != UNIFORM)
+  if (write_back_of(p, load) != store || add->opcode != TS_ADD || add->width != 8 * size_of(store) ||
+      store->d != add->d || (add->a == load->in.d) == (add->b == load->in.d) || value_of(p, store->a)->shape != UNIFORM)
     return 0;
   // Neither value exists in the strip, so a later use of one ends the plan.
   define(p, load->in.d, new_value(p, (value){ABSENT}));
@@ -229,7 +240,7 @@ static void plan_access(planner *p, const ts_draft *draft, accumulator *accumula
   const ts_instruction *in = &draft->in;
   value *buffer = value_of(p, in->a), *offset = value_of(p, in->b), *index = value_of(p, in->c);
   bool strided = is_ramp(offset) && is_ramp(index);
-  if (buffer->shape != UNIFORM || ++p->accesses > TS_MOST_STRIP_ACCESSES ) {
+  if (buffer->shape != UNIFORM || ++p->accesses > TS_MOST_STRIP_ACCESSES) {
     p->failed = true;
     return;
   }
@@ -244,8 +255,9 @@ static void plan_access(planner *p, const ts_draft *draft, accumulator *accumula
   value *result = new_value(p, (value){VARYING});
   if (is_store(in->opcode)) {
     access.opcode = TS_BC_STORE_LANES, access.d = lanes_of(p, value_of(p, in->d));
- access.variant = p->mask ? TS_MASKED : 0, access.lanes = p->mask;
- if (p->mask) p->stores_under_mask = true;
+    access.variant = p->mask ? TS_MASKED : 0, access.lanes = p->mask;
+    if (p->mask)
+      p->stores_under_mask = true;
     TS_PUSH(p->emitter->scratch, &p->body, access);
     p->stored = true;
     return;
@@ -279,8 +291,12 @@ static void plan_branch(planner *p, const ts_instruction *in) {
   p->reached = in->opcode != TS_BC_JUMP;
   if (p->reached) {
     value *b = value_of(p, in->b);
-    ts_instruction test = {TS_BC_LANES, in->opcode - TS_BC_BRANCH_EQ, in->width, .a = lanes_of(p, value_of(p, in->a)),
-                           .b = b->shape == UNIFORM ? b->first : lanes_of(p, b), .immediate = b->shape == UNIFORM ? TS_SAME_B : TS_EACH_LANE};
+    ts_instruction test = {TS_BC_LANES,
+                           in->opcode - TS_BC_BRANCH_EQ,
+                           in->width,
+                           .a = lanes_of(p, value_of(p, in->a)),
+                           .b = b->shape == UNIFORM ? b->first : lanes_of(p, b),
+                           .immediate = b->shape == UNIFORM ? TS_SAME_B : TS_EACH_LANE};
     taken = add_to_body(p, test);
     taken = p->mask ? on_lanes(p, TS_AND, taken, p->mask, 0) : taken;
     p->mask = on_lanes(p, TS_XOR, taken, p->mask ? p->mask : ts_constant(p->emitter, 1), 0);
@@ -291,7 +307,8 @@ static void plan_branch(planner *p, const ts_instruction *in) {
 
 static void plan_label(planner *p, ts_label label) {
   size_t open = 0, before = p->branches.count;
-  TS_EACH(pending, &p->branches) open += pending->target != label;
+  TS_EACH(pending, &p->branches)
+    open += pending->target != label;
   p->branches.count = 0;
   for (size_t i = 0; i < before; i++) {
     branch pending = p->branches.items[i];

@@ -38,6 +38,7 @@ typedef struct ts_translator {
   ts_map kernels;   // one more than the index, by op id
   ts_drafts subroutines;
   int call_depth;
+  bool unrolling;
 } ts_translator;
 
 // body.c
@@ -69,6 +70,15 @@ ts_reg ts_affine_bound(ts_translator *t, const ts_affine_map *map, ts_operands o
 // control.c
 bool ts_translate_control(ts_translator *t, const ts_op *op);
 bool ts_translate_core(ts_translator *t, const ts_op *core);
+
+// nests.c
+typedef struct ts_range {
+  int64_t first, step, trips;
+} ts_range;
+bool ts_fixed_range(const ts_op *loop, ts_range *range); // false unless it is constant, small and not empty
+bool ts_unrolls_inner_loops(const ts_op *loop);
+// The loop inside that can run on through all of the outer loop's trips, with the outer counter left at 0; or NULL.
+const ts_op *ts_mergeable_inner_loop(const ts_op *loop, ts_range *inner_range);
 
 // array.c
 bool ts_translate_array_op(ts_translator *t, const ts_op *op);

@@ -58,6 +58,7 @@ typedef struct ts_core {
   const ts_config *config; // for symbols
   struct ts_host_kernels *host_kernels;
   bool defer_calls; // a host kernel that outlasts the limit may be left for the next run, to be made on any thread
+  uint64_t stretch_to; // work that is slow to interrupt may pass the limit, and go on to this cycle; or 0
 
   // Advanced by the program.
   uint64_t cycle, bundles;

@@ -20,8 +20,10 @@ static void run_slice(ts_array *array, ts_core_unit *unit, uint64_t cycles) {
   ts_core *core = &unit->core;
   uint64_t horizon = ts_core_unit_horizon(array, unit), limit = TS_MAX(core->cycle, array->now) + cycles;
   core->defer_calls = true;
+  core->stretch_to = horizon;
   ts_core_run(core, TS_MIN(limit, horizon));
   core->defer_calls = false;
+  core->stretch_to = 0;
   if (ts_core_unit_can_run(unit) && !unit->pending) {
     unit->pending = true;
     TS_PUSH(&array->arena, &ts_fast_state_of(array)->pending, unit);

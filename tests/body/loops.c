@@ -11,7 +11,7 @@ enum { WORDS = 1024, BUFFERS = 3, MOST_STEPS = 12, FIRST_STEP = 4, LOOPS = 4000 
 typedef struct step {
   enum { ADD, SUB, MUL, XOR, MAX, SHIFT, DIVIDE, LOAD, GATHER, STORE, SCATTER, UPDATE } kind;
   int a, b, buffer, scale, offset;
- int guard; // a value that must be below 5 for the step to run, or 0; otherwise the step gives `b`
+  int guard; // a value that must be below 5 for the step to run, or 0; otherwise the step gives `b`
 } step;
 
 typedef struct loop {
@@ -25,7 +25,8 @@ static loop random_loop(uint64_t *seed) {
   loop l = {below(seed, 4), below(seed, 300), 1 + below(seed, 2), 2 + below(seed, MOST_STEPS - 2)};
   bool carries = !below(seed, 3);
   for (int i = 0; i < l.count; i++) {
-    static const int kinds[] = {LOAD, LOAD, LOAD, STORE, STORE, ADD, ADD, SUB, MUL, XOR, MAX, SHIFT, DIVIDE, GATHER, SCATTER, UPDATE};
+    static const int kinds[] = {LOAD, LOAD, LOAD, STORE, STORE,  ADD,    ADD,     SUB,
+                                MUL,  XOR,  MAX,  SHIFT, DIVIDE, GATHER, SCATTER, UPDATE};
     static const int scales[] = {1, 1, 1, 1, 0, 0, 2, 3, -1};
     int lowest = carries ? 0 : 2, known = FIRST_STEP + i - lowest;
     step *s = &l.steps[i];
@@ -37,7 +38,7 @@ static loop random_loop(uint64_t *seed) {
                 below(seed, 2) ? 0 : below(seed, 3)};
     s->offset += s->scale < 0 ? 290 : below(seed, 30) ? 0 : 800;
     s->guard = below(seed, 6) ? 0 : 2 + below(seed, FIRST_STEP + i - 2);
- for (int j = 0; s->kind == STORE && j < i; j++)
+    for (int j = 0; s->kind == STORE && j < i; j++)
       if (l.steps[j].kind == LOAD && below(seed, 2)) // an update in place
         s->buffer = l.steps[j].buffer, s->scale = l.steps[j].scale, s->offset = l.steps[j].offset;
   }
@@ -57,11 +58,13 @@ static void put_step(ts_text *text, const step *s, const char *result) {
   if (s->kind <= DIVIDE)
     ts_putf(text, "%s = arith.%s %%v%d, %%v%d : i32\n", result, names[s->kind], s->a, s->kind == SHIFT ? 3 : s->b);
   else if (is_scattered(s))
-    ts_putf(text, "%s_low = arith.andi %%v%d, %%mask : i32 %s_at = arith.index_cast %s_low : i32 to index\n", result, s->b, result, result);
+    ts_putf(text, "%s_low = arith.andi %%v%d, %%mask : i32 %s_at = arith.index_cast %s_low : i32 to index\n", result,
+            s->b, result, result);
   else
     ts_putf(text, "%s_at = affine.apply affine_map<(d) -> (d * %d + %d)>(%%i)\n", result, s->scale, s->offset);
   if (s->kind == UPDATE)
-    ts_putf(text, "%s_old = memref.load %s %s_new = arith.addi %s_old, %%v%d : i32 memref.store %s_new, %s", result, element, result, result, s->a, result, element);
+    ts_putf(text, "%s_old = memref.load %s %s_new = arith.addi %s_old, %%v%d : i32 memref.store %s_new, %s", result,
+            element, result, result, s->a, result, element);
   else if (s->kind >= STORE)
     ts_putf(text, "memref.store %%v%d, %s", s->kind == STORE ? s->b : s->a, element);
   if (s->kind >= STORE)
@@ -106,8 +109,8 @@ static bool evaluate_step(const step *s, int i, uint32_t *v, uint32_t *result, u
   case SHIFT: *result = (int32_t)a >> 5; break;
   case DIVIDE: *result = a / b; break;
   case UPDATE: memory[s->buffer][index] += a, *result = b | 5; break;
- case SCATTER: memory[s->buffer][index] = a, *result = b | 5; break;
- case STORE: memory[s->buffer][index] = b, *result = b | 5; break;
+  case SCATTER: memory[s->buffer][index] = a, *result = b | 5; break;
+  case STORE: memory[s->buffer][index] = b, *result = b | 5; break;
   default: *result = memory[s->buffer][index];
   }
   return true;

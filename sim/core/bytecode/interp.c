@@ -1,5 +1,5 @@
-// The interpreter of MLIR bodies. It stops only at a request, or at a call or backward jump once the limit is reached, so the places
-// where it can stop, and the cycle at each, are the same however a run is sliced.
+// The interpreter of MLIR bodies. It stops only at a request, or at a call or backward jump once the limit is reached,
+// so the places where it can stop, and the cycle at each, are the same however a run is sliced.
 #include "sim/core/bytecode/interp.h"
 
 #include <inttypes.h>
@@ -126,7 +126,7 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
 
 #define X(name, ...)                                                                                                   \
   BRANCH_##name : cycle += in->cycles;                                                                                 \
-  in = ts_compute_##name(r[in->a], r[in->b], 0, in->width, 0) ? code + in->target : in + 1; \
+  in = ts_compute_##name(r[in->a], r[in->b], 0, in->width, 0) ? code + in->target : in + 1;                            \
   goto *handlers[in->opcode];
   TS_COMPARISONS(X)
 #undef X
@@ -191,7 +191,7 @@ STRIP : {
   if (r[in->c] < TS_FEWEST_STRIP_TRIPS || core->reference)
     NEXT;
   core->cycle = cycle;
-  in = run_strips(core, in, limit);
+  in = run_strips(core, in, TS_MAX(limit, core->stretch_to));
   cycle = core->cycle;
   goto *handlers[in->opcode];
 }

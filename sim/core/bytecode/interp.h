@@ -48,10 +48,10 @@ static inline uint8_t *ts_interp_locate(ts_interp *interp, ts_access access) {
 
 static inline uint64_t ts_read_element(const uint8_t *bytes, unsigned size) {
   switch (size) {
-#define X(bytes_each, type) \
-  case bytes_each: { \
-    typedef TS_UNALIGNED(type) element; \
-    return *(const element *)bytes; \
+#define X(bytes_each, type)                                                                                            \
+  case bytes_each: {                                                                                                   \
+    typedef TS_UNALIGNED(type) element;                                                                                \
+    return *(const element *)bytes;                                                                                    \
   }
     TS_ELEMENT_SIZES(X)
 #undef X
@@ -74,8 +74,9 @@ bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count);
 
 // Runs the body of a strip for `count` trips, after `done` others. `starts` has the first address of each strided
 // access, in order. Whatever can fail comes before the first store, so a strip that fails has done nothing.
-bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count, uint64_t *cycle);
+bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count,
+                  uint64_t *cycle);
 
-// strips.c. Runs up to `trips` iterations and returns how many it ran. It counts the cycles of their branches, and leaves
-// the LOOP's part to the caller.
+// strips.c. Runs up to `trips` iterations and returns how many it ran. It counts the cycles of their branches, and
+// leaves the LOOP's part to the caller.
 uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips, uint64_t *cycle);

@@ -93,12 +93,13 @@ ROW_LOOP void load(uint64_t *lanes, const uint8_t *from, int64_t stride, unsigne
   }
 }
 
-ROW_LOOP void store(const uint64_t *lanes, const uint64_t *mask, uint8_t *to, int64_t stride, unsigned size, size_t count) {
+ROW_LOOP void store(const uint64_t *lanes, const uint64_t *mask, uint8_t *to, int64_t stride, unsigned size,
+                    size_t count) {
   switch (size) {
 #define X(bytes, type)                                                                                                 \
   case bytes: {                                                                                                        \
     typedef TS_UNALIGNED(type) element;                                                                                \
-    element *elements = (element *)to; \
+    element *elements = (element *)to;                                                                                 \
     if (stride == bytes && !mask) {                                                                                    \
       EACH_LANE elements[i] = (type)lanes[i];                                                                          \
     } else if (stride == bytes) {                                                                                      \
@@ -117,10 +118,10 @@ ROW_LOOP void store(const uint64_t *lanes, const uint64_t *mask, uint8_t *to, in
 }
 
 ROW_LOOP void ramp(uint64_t *lanes, uint64_t first, uint64_t stride, size_t count) {
-#pragma omp simd linear(first : stride)
-  for (size_t i = 0; i < count; i++) {
-    lanes[i] = first;
-    first += stride;
+  if (!stride) {
+    EACH_LANE lanes[i] = first;
+  } else {
+    EACH_LANE lanes[i] = first + i * stride;
   }
 }
 
@@ -187,7 +188,8 @@ ROW_LOOP bool gather_or_scatter(ts_interp *interp, const ts_instruction *in, siz
   }
   uint8_t *base = NULL;
   if (lowest <= highest) {
-    ts_access ends = {r[in->a], lowest, in->width, 2, (int64_t)((uint64_t)highest - lowest), in->opcode == TS_BC_SCATTER};
+    ts_access ends = {
+        r[in->a], lowest, in->width, 2, (int64_t)((uint64_t)highest - lowest), in->opcode == TS_BC_SCATTER};
     if (!(base = ts_interp_locate(interp, ends)))
       return false;
     base -= lowest;
@@ -201,7 +203,8 @@ typedef struct pass {
   uint64_t done, cycles;
 } pass;
 
-VECTORISED static bool run(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, size_t count, pass *p) {
+VECTORISED static bool run(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, size_t count,
+                           pass *p) {
   uint64_t *r = interp->registers;
   for (; in < end; in++) {
     uint64_t *d = r + in->d;
@@ -215,7 +218,8 @@ VECTORISED static bool run(ts_interp *interp, const ts_instruction *in, const ts
       break;
     case TS_BC_LOAD_LANES:
     case TS_BC_STORE_LANES: {
-      uint8_t *bytes = p->starts ? *p->starts++ + (int64_t)p->done * stride : ts_interp_locate(interp, ts_strided_access(in, r, count));
+      uint8_t *bytes = p->starts ? *p->starts++ + (int64_t)p->done * stride
+                                 : ts_interp_locate(interp, ts_strided_access(in, r, count));
       if (!bytes)
         return false;
       if (in->opcode == TS_BC_STORE_LANES)
@@ -243,9 +247,12 @@ VECTORISED static bool run(ts_interp *interp, const ts_instruction *in, const ts
   return true;
 }
 
-bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count) { return run(interp, in, in + 1, count, &(pass){0}); }
+bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count) {
+  return run(interp, in, in + 1, count, &(pass){0});
+}
 
-bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count, uint64_t *cycle) {
+bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count,
+                  uint64_t *cycle) {
   const ts_instruction *code = interp->bytecode->strip_code.items;
   pass p = {starts, done};
   bool ran = run(interp, code + strip->body, code + strip->moves, count, &p);

@@ -12,10 +12,11 @@ typedef struct walk {
 typedef struct walks {
   walk items[TS_MOST_STRIP_ACCESSES];
   uint32_t count;
+  bool any_write;
 } walks;
 
 // Whether no iteration of one walk touches what a different iteration of the other does.
-static bool independent(const walk *x, const walk *y) {
+static inline bool independent(const walk *x, const walk *y) {
   if (!(x->write || y->write) || x->high <= y->low || y->high <= x->low)
     return true;
   if (x->scattered || y->scattered || x->stride != y->stride || x->size != y->size)
@@ -25,22 +26,24 @@ static bool independent(const walk *x, const walk *y) {
   return stride >= x->size && (apart == 0 || (apart % stride >= x->size && apart % stride <= stride - x->size));
 }
 
-static inline bool add_walk(walks *all, walk added) {
-  for (uint32_t i = 0; i < all->count; i++)
-    if (!independent(&all->items[i], &added))
+// Counts the walk that has been filled in after the others.
+static inline bool accept_walk(walks *all) {
+  const walk *added = &all->items[all->count++];
+  all->any_write |= added->write;
+  for (const walk *other = all->items; all->any_write && other < added; other++)
+    if (!independent(other, added))
       return false;
-  all->items[all->count++] = added;
   return true;
 }
 
-static inline uint8_t *add_access(ts_interp *interp, walks *all, ts_access access) {
+static inline __attribute__((always_inline)) uint8_t *add_access(ts_interp *interp, walks *all, ts_access access) {
   uint8_t *first = ts_interp_locate(interp, access);
   if (!first)
     return NULL;
   uint8_t *last = first + (int64_t)(access.count - 1) * access.stride;
-  walk added = {first,         TS_MIN(first, last), TS_MAX(first, last) + access.size,
-                access.stride, access.size,         access.write};
-  return add_walk(all, added) ? first : NULL;
+  all->items[all->count] =
+      (walk){first, TS_MIN(first, last), TS_MAX(first, last) + access.size, access.stride, access.size, access.write};
+  return accept_walk(all) ? first : NULL;
 }
 
 static bool set_up(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, walks *all) {
@@ -68,7 +71,11 @@ static bool find_walks(ts_interp *interp, const ts_instruction *in, const ts_ins
   for (; in < end; in++) {
     if (in->opcode == TS_BC_GATHER || in->opcode == TS_BC_SCATTER) {
       const ts_buffer_view *view = &interp->views[(uint32_t)r[in->a]];
-      if (!add_walk(all, (walk){.low = view->bytes, .high = view->bytes + view->size, .write = in->opcode == TS_BC_SCATTER, .scattered = true}))
+      all->items[all->count] = (walk){.low = view->bytes,
+                                      .high = view->bytes + view->size,
+                                      .write = in->opcode == TS_BC_SCATTER,
+                                      .scattered = true};
+      if (!accept_walk(all))
         return false;
     } else if (in->opcode == TS_BC_LOAD_LANES || in->opcode == TS_BC_STORE_LANES) {
       ts_access access = ts_strided_access(in, r, trips);
@@ -86,7 +93,7 @@ uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips,
   uint64_t *r = interp->registers, done = 0;
   uint8_t *starts[TS_MOST_STRIP_ACCESSES];
   walks all;
-  all.count = 0;
+  all.count = all.any_write = 0;
   if (!set_up(interp, code + strip->setup, code + strip->body, &all) ||
       !find_walks(interp, code + strip->body, code + strip->moves, trips, &all, starts))
     return 0;
