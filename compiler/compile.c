@@ -2,6 +2,13 @@
 #include "compiler/passes/pass.h"
 #include "compiler/sequence/sequence.h"
 
+// Rules about positions hold back for logical tiles, so they are asked again once those are placed.
+static bool check_and_place(ts_pass *pass) {
+  bool has_logical_tiles = ts_find_op(ts_body(pass->device_op), TS_OP_AIE_LOGICAL_TILE);
+  return ts_verify_strictly(pass->device_op, pass->diags) && ts_place_tiles(pass) &&
+         (!has_logical_tiles || ts_verify_strictly(pass->device_op, pass->diags));
+}
+
 static bool prepare_sequences(ts_pass *pass) { return ts_prepare_sequences(pass->device_op, pass->diags); }
 
 // Each runs on every device before the next one starts.
@@ -11,7 +18,7 @@ static const struct {
 } passes[] = {
     {"verify", NULL},
     {"apply-settings", ts_apply_settings},
-    {"place", ts_place_tiles},
+    {"place", check_and_place},
     {"split-fifos", ts_split_fifos},
     {"allocate-pools", ts_allocate_pools},
     {"allocate-channels", ts_allocate_channels},

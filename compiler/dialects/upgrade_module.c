@@ -116,6 +116,10 @@ static bool upgrade_acquire(ts_op *acquire, ts_diags *diags) {
   if (count < 1 || count > MOST_ACQUIRED)
     return ts_error(diags, acquire->loc, "an acquire takes 1 to %d objects, not %" PRId64, MOST_ACQUIRED, count);
   ts_set_attr(acquire, "size", NULL);
+  // A single depth was only a hint then.
+  const ts_op *fifo = ts_resolve(acquire, "objFifo_name");
+  if (fifo && count > ts_get_int(fifo, "elemNumber", count))
+    ts_set_attr(acquire, "deepens", ts_unit_attr());
   acquire->result_count = 0;
   while (acquire->result_count < count)
     ts_add_result(acquire, subview->type->element)->name = subview->name;

@@ -84,6 +84,9 @@ struct ts_op {
 enum { TS_MAX_NESTING = 200 }; // of regions, types, attributes and affine expressions
 ts_op *ts_parse(ts_ir *ir, const ts_source *source, ts_diags *diags);
 bool ts_verify(ts_op *module, ts_diags *diags);
+// For a verified module or device that is to be compiled: adds the rules that older versions of the dialect left to
+// their passes or did not have. Files that break them can still be read and printed.
+bool ts_verify_strictly(const ts_op *root, ts_diags *diags);
 void ts_print(const ts_op *op, ts_text *out);
 void ts_print_attr(const ts_attr *attr, ts_text *out);
 

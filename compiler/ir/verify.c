@@ -1,6 +1,6 @@
 // The checks that hold for every op: its signature, its place, its terminators, and that its operands reach it.
 // Only a module that passes them goes on to the dialects' own rules.
-#include "compiler/dialects/rules.h"
+#include "compiler/dialects/rules/rules.h"
 #include "compiler/ir/dominance.h"
 #include "compiler/ir/signature.h"
 
@@ -156,7 +156,9 @@ bool ts_verify(ts_op *module, ts_diags *diags) {
   ts_arena scratch = {0};
   structure v = {diags, &scratch, TS_NEW_ARRAY(&scratch, open_op, ir->op_count),
                  TS_NEW_ARRAY(&scratch, bool, ir->value_count), TS_NEW_ARRAY(&scratch, ts_dominance, ir->block_count)};
-  bool ok = check_op(&v, module) && ts_check_rules(module, &scratch, diags);
+  bool ok = check_op(&v, module) && ts_check_rules(module, false, diags);
   ts_arena_free(&scratch);
   return ok;
 }
+
+bool ts_verify_strictly(const ts_op *root, ts_diags *diags) { return ts_check_rules(root, true, diags); }
