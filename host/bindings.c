@@ -149,7 +149,10 @@ static bool read_input(ts_simulation *simulation, ts_pair input) {
     binding->data = file.pages.data;
     binding->bytes = file.shape.bytes;
   } else {
+    const ts_symbol *symbol = binding->symbol;
     memcpy(binding->data, file.pages.data, binding->bytes);
+    ts_races_note_input(simulation->races, ts_tile_at(simulation->array, (ts_coord){symbol->col, symbol->row}),
+                        symbol->address, binding->bytes);
   }
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include "host/report.h"
 #include "sim/analysis/deadlock.h"
+#include "sim/analysis/live_bds.h"
 #include "sim/engine/engine.h"
 #include "support/clock.h"
 
@@ -29,6 +30,8 @@ static bool build_array(ts_simulation *simulation) {
   if (!ts_host_kernels_check(&design->kernels, simulation->config, &simulation->diags) ||
       !(simulation->array = ts_array_create(&design->image, config, &options, &simulation->diags)))
     return false;
+  simulation->races = ts_races_watch(simulation->array);
+  ts_watch_live_bds(simulation->array);
   ts_array_configure(simulation->array, simulation->config);
   return !ts_failed(&simulation->diags);
 }
@@ -124,6 +127,8 @@ bool ts_simulation_run(ts_simulation *simulation) {
     ts_explain_activity(array);
   } else if (array->at_rest) {
     ts_explain_rest(array);
+  } else if (simulation->sequence && !array->controller.actor.activity) {
+    ts_races_finish(simulation->races);
   }
   simulation->ran = true;
   simulation->cycles = ts_cycles_run(array);

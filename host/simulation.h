@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/design.h"
-#include "sim/array/array.h"
+#include "sim/analysis/races.h"
 #include "support/npy.h"
 
 // Something that a key names: an argument or parameter of the sequence, an external buffer, or a tile's buffer.
@@ -33,6 +33,7 @@ typedef struct ts_simulation {
   const ts_sequence *sequence; // or NULL
   const ts_config *config;
   ts_array *array;
+  ts_races *races;
 
   TS_VEC(ts_binding *) bindings; // first the sequence's parameters, in order
   TS_VEC(ts_expectation) expectations;

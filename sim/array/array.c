@@ -179,3 +179,12 @@ bool ts_array_unmodelled(ts_array *array, ts_loc loc, const char *format, ...) {
   MESSAGE();
   return first && ts_unmodelled(array->diags, loc, "%s", message);
 }
+
+void ts_array_hazard(ts_array *array, const char *kind, ts_loc loc, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  bool strict = array->options.strict;
+  const char *message = ts_vformat(&array->arena, format, arguments);
+  ts_diags_add(array->diags, (ts_diag){strict ? TS_ERROR : TS_WARNING, strict ? TS_FAULT : TS_OK, kind, loc, message});
+  va_end(arguments);
+}

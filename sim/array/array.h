@@ -132,6 +132,9 @@ void ts_actor_init(ts_array *array, ts_actor *actor, ts_actor_kind kind, ts_tile
 bool ts_array_fault(ts_array *array, const char *kind, ts_loc loc, const char *format, ...) TS_PRINTF(4);
 bool ts_array_unmodelled(ts_array *array, ts_loc loc, const char *format, ...) TS_PRINTF(3);
 
+// Something that hardware would run through: a warning, or under `strict` a fault.
+void ts_array_hazard(ts_array *array, const char *kind, ts_loc loc, const char *format, ...) TS_PRINTF(4);
+
 // Never in the present cycle, so the order of steps within one is the order of rank.
 static inline void ts_wake(ts_array *array, ts_actor *actor, uint64_t cycle) {
   actor->wake = TS_MAX(cycle, array->now + 1);

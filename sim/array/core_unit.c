@@ -66,6 +66,13 @@ static ts_lock *find_lock(ts_array *array, ts_core_unit *unit, const ts_request 
   return NULL;
 }
 
+static void publish_touches(ts_array *array, ts_core_unit *unit, uint32_t count) {
+  if (count > unit->next_touch)
+    ts_emit(array, (ts_event){TS_EVENT_CORE_ACCESS, &unit->actor, unit->core.touches.items + unit->next_touch,
+                              count - unit->next_touch});
+  unit->next_touch = count;
+}
+
 static void apply_posted(ts_array *array, ts_core_unit *unit, const ts_request *request) {
   ts_lock *lock = request->kind == TS_REQUEST_RELEASE ? find_lock(array, unit, request) : NULL;
   array->last_activity = array->now;
@@ -178,6 +185,8 @@ static void report_fault(ts_array *array, ts_core_unit *unit) {
 
 static void serve(ts_array *array, ts_core_unit *unit) {
   const ts_request *request = &unit->core.request;
+  publish_touches(array, unit, unit->core.touches.count);
+  unit->core.touches.count = unit->next_touch = 0;
   unit->core.posted_count = unit->next_posted = 0; // only now, so that both engines fill the list alike
   unit->state = TS_CORE_BLOCKED;
   if (!request->non_blocking)
@@ -212,6 +221,7 @@ static void step(ts_array *array, ts_actor *actor) {
     if (unit->next_posted < core->posted_count) {
       if (core->posted[unit->next_posted].cycle > array->now)
         break;
+      publish_touches(array, unit, core->posted[unit->next_posted].touches);
       apply_posted(array, unit, &core->posted[unit->next_posted++].request);
     } else if (core->cycle <= array->now && has_request(unit)) {
       serve(array, unit);
@@ -233,7 +243,7 @@ void ts_core_unit_reset(ts_array *array, ts_core_unit *unit) {
   ts_lock_give_up(&unit->waiter);
   ts_core_reset(&unit->core);
   unit->state = TS_CORE_OFF;
-  unit->next_posted = 0;
+  unit->next_posted = unit->next_touch = 0;
   unit->cascade_taken = unit->cascade_put;
   ts_set_activity(array, &unit->actor, TS_IDLE, NULL);
   ts_wake(array, &unit->actor, TS_NEVER);
@@ -286,7 +296,8 @@ ts_core_unit *ts_core_unit_at(ts_array *array, ts_tile *tile) {
                          .window_base = tile->model->window_base,
                          .window_shift = __builtin_ctz(tile->model->memory_bytes),
                          .program_bytes = tile->model->program_bytes,
-                         .host_kernels = array->options.kernels};
+                         .host_kernels = array->options.kernels,
+                         .thorough = array->options.strict};
   for (int window = 0; window < TS_CORE_WINDOWS; window++) {
     ts_coord owner;
     if (ts_window_tile(array->device, tile->at, window, &owner))

@@ -23,7 +23,7 @@ typedef struct ts_core_unit {
   ts_actor actor;
   ts_core_state state;
   uint64_t halt_at; // TS_NEVER while it is enabled
-  uint32_t next_posted;
+  uint32_t next_posted, next_touch;
   ts_lock *locks[TS_CORE_WINDOWS];
   ts_lock_waiter waiter;
 

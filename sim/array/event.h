@@ -20,6 +20,7 @@ typedef enum ts_event_kind {
   TS_EVENT_MEMORY_WRITE,  // by a register write. Subject: ts_tile; amount: the offset of the word
   TS_EVENT_CASCADE_PUT,   // subject: the sending ts_core_unit
   TS_EVENT_CASCADE_GET,   // the same
+  TS_EVENT_CORE_ACCESS,   // subject: ts_touch, `amount` of them, made since the core's last request
   TS_EVENT_CORE_MARKER,   // amount: 0 or 1
   TS_EVENT_CORE_CONTROL,  // subject: ts_core_unit, which was enabled (amount 1) or reset (0)
   TS_EVENT_CONTROLLER_OP, // amount: the index of the op that now takes effect

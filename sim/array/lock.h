@@ -23,6 +23,7 @@ typedef struct ts_lock {
   ts_lock_waiter *waiters;
   uint64_t acquired, released; // units, over the run
   ts_actor *releaser;          // the last one
+  struct ts_moments *history;  // for sim/analysis/order.c
 } ts_lock;
 
 // True if it is granted at once. Otherwise the actor waits, and `granted` is called when its turn comes.

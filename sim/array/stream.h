@@ -37,8 +37,9 @@ typedef struct ts_pipe {
   struct ts_mover *writer; // the current or last one
   TS_VEC(struct ts_mover *) readers;
 
-  uint64_t *put_at; // reference engine: the tick of each word in the ring
-  ts_schedule plan; // fast engine
+  uint64_t *put_at;          // reference engine: the tick of each word in the ring
+  ts_schedule plan;          // fast engine
+  struct ts_stamps *history; // for sim/analysis/order.c
 } ts_pipe;
 
 #define TS_OPEN_ENDED (UINT64_MAX / 4)

@@ -76,13 +76,20 @@ static uint64_t stretch(const ts_walk *walk) {
   return row->step == 1 ? row->size - (at - row->before) : 1;
 }
 
+uint64_t ts_walk_skip(ts_walk *walk, uint64_t most, uint64_t *offset) {
+  uint64_t count = TS_MIN(stretch(walk), most);
+  if (!locate(walk, offset))
+    *offset = TS_PADDING;
+  advance(walk, 0, count);
+  return count;
+}
+
 uint64_t ts_pattern_words_below(const ts_pattern *pattern, uint64_t words, uint64_t limit) {
   ts_walk walk = {.pattern = *pattern};
   for (uint64_t done = 0, offset, count; done < words; done += count) {
-    count = TS_MIN(stretch(&walk), words - done);
-    if (locate(&walk, &offset) && offset + count > limit)
+    count = ts_walk_skip(&walk, words - done, &offset);
+    if (offset != TS_PADDING && offset + count > limit)
       return done + (limit > offset ? limit - offset : 0);
-    advance(&walk, 0, count);
   }
   return words;
 }
@@ -136,13 +143,12 @@ static inline __attribute__((always_inline)) void transfer(ts_walk *walk, uint32
 
 static void read_padded(ts_walk *walk, uint32_t *words, uint64_t count) {
   for (uint64_t done = 0, offset, moved; done < count; done += moved) {
-    moved = TS_MIN(stretch(walk), count - done);
-    if (locate(walk, &offset))
+    moved = ts_walk_skip(walk, count - done, &offset);
+    if (offset != TS_PADDING)
       memcpy(words + done, walk->base + offset, 4 * moved);
     else
       for (uint64_t i = 0; i < moved; i++)
         words[done + i] = walk->pad_value;
-    advance(walk, 0, moved);
   }
 }
 

@@ -40,6 +40,10 @@ static inline void ts_walk_words(ts_walk *walk, uint32_t *base) {
   walk->index[0] = 0;
 }
 
+// Passes over words that are consecutive or all padding, `most` at the most. Gives their count and the first's offset.
+#define TS_PADDING UINT64_MAX
+uint64_t ts_walk_skip(ts_walk *walk, uint64_t most, uint64_t *offset);
+
 // Takes up to `*count` words, at least one, and sets `*count`. They are either in place or gathered into `scratch`.
 enum { TS_WALK_SCRATCH_WORDS = 1024 };
 const uint32_t *ts_walk_read(ts_walk *walk, uint32_t *scratch, uint64_t *count);

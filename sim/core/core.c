@@ -18,6 +18,12 @@ void ts_core_run(ts_core *core, uint64_t limit) {
 bool ts_core_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uint64_t *result, const ts_loc *loc,
                   uint64_t limit) {
   const ts_kernel *callee = &core->program->kernels.items[kernel];
+  for (size_t i = 0; i < callee->parameters.count; i++) {
+    const ts_parameter *parameter = &callee->parameters.items[i];
+    if (parameter->kind == TS_PARAMETER_MEMREF)
+      ts_core_touch(core, (ts_touch){TS_TOUCH_MAYBE_WRITE, arguments[i],
+                                     arguments[i] + TS_MAX(parameter->shape.bytes, 1), true, loc});
+  }
   if (callee->linked)
     return ts_cpu_call(core, callee, arguments, result, limit);
   return ts_host_call(core, kernel, arguments, result, loc, limit);
@@ -31,11 +37,31 @@ void ts_core_reset(ts_core *core) {
   core->request = (ts_request){0};
   core->answered = false;
   core->posted_count = 0;
+  memset(&core->touches, 0, sizeof core->touches);
 }
 
 void ts_core_free(ts_core *core) {
   ts_arena_free(&core->arena);
   ts_callees_free(core);
+}
+
+void ts_core_touch(ts_core *core, ts_touch touch) {
+  enum { MOST_BETWEEN_REQUESTS = 64 };
+  size_t first = core->posted_count ? core->posted[core->posted_count - 1].touches : 0;
+  bool full = core->touches.count - first >= MOST_BETWEEN_REQUESTS;
+  for (size_t i = first; i < core->touches.count; i++) {
+    ts_touch *earlier = &core->touches.items[i];
+    if (earlier->kind != touch.kind || (earlier->low ^ touch.low) >> core->window_shift)
+      continue;
+    if (earlier->low <= touch.low && touch.high <= earlier->high && (earlier->dense || !touch.dense))
+      return;
+    if (full) {
+      *earlier = (ts_touch){touch.kind, TS_MIN(earlier->low, touch.low), TS_MAX(earlier->high, touch.high), false,
+                            earlier->loc};
+      return;
+    }
+  }
+  TS_PUSH(&core->arena, &core->touches, touch);
 }
 
 bool ts_core_fault(ts_core *core, ts_status status, const char *kind, const ts_loc *loc, const char *format, ...) {

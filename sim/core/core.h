@@ -37,10 +37,25 @@ typedef struct ts_request {
   const ts_loc *loc;          // or NULL
 } ts_request;
 
+typedef enum ts_touch_kind {
+  TS_TOUCH_READ,
+  TS_TOUCH_WRITE,
+  TS_TOUCH_MAYBE_WRITE, // too uncertain to call a race on, but no longer memory that nothing wrote
+} ts_touch_kind;
+
+// What a core did to a range of its addresses between two requests. Both ends of the range were touched.
+typedef struct ts_touch {
+  ts_touch_kind kind;
+  uint32_t low, high; // `high` is one past the end
+  bool dense;         // so was all between
+  const ts_loc *loc;  // or NULL
+} ts_touch;
+
 // A release or an event, which takes effect at `cycle` without stopping the core.
 typedef struct ts_posted {
   uint64_t cycle;
   ts_request request;
+  uint32_t touches; // how many came before it
 } ts_posted;
 
 typedef struct ts_core {
@@ -57,7 +72,8 @@ typedef struct ts_core {
   const ts_program *program;
   const ts_config *config; // for symbols
   struct ts_host_kernels *host_kernels;
-  bool defer_calls; // a host kernel that outlasts the limit may be left for the next run, to be made on any thread
+  bool thorough;       // see what every host kernel call writes, and not a sample of them
+  bool defer_calls;    // a host kernel that outlasts the limit may be left for the next run, to be made on any thread
   uint64_t stretch_to; // work that is slow to interrupt may pass the limit, and go on to this cycle; or 0
 
   // Advanced by the program.
@@ -70,6 +86,7 @@ typedef struct ts_core {
   _Alignas(16) uint8_t wide[TS_CASCADE_BYTES];
   ts_posted posted[TS_MOST_POSTED];
   uint32_t posted_count;
+  TS_VEC(ts_touch) touches; // since its last request that was not posted
   ts_diag fault;
   char fault_text[320];
 
@@ -105,13 +122,16 @@ static inline bool ts_core_request(ts_core *core, ts_request request) {
   }
   bool posts = request.kind == TS_REQUEST_RELEASE || request.kind == TS_REQUEST_EVENT;
   if (posts && core->posted_count < TS_MOST_POSTED) {
-    core->posted[core->posted_count++] = (ts_posted){core->cycle, request};
+    core->posted[core->posted_count++] = (ts_posted){core->cycle, request, core->touches.count};
     core->cycle += request.kind == TS_REQUEST_RELEASE; // the stall of any lock request
     return true;
   }
   core->request = request;
   return false;
 }
+
+// Notes an access for race detection. All of them must be noted before the next request.
+void ts_core_touch(ts_core *core, ts_touch touch);
 
 // Stops the core for good; the run ends when time reaches `core->cycle`. `status` is TS_FAULT for the design's
 // mistake and TS_REJECTED for a gap in the model. The array adds the tile to the message. Returns false.

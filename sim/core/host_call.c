@@ -31,6 +31,8 @@ struct ts_callees {
   callee *current;
   call_state state;
   uint64_t values[TS_MOST_KERNEL_ARGUMENTS], result;
+  uint32_t addresses[TS_MOST_KERNEL_ARGUMENTS];
+  TS_VEC(uint8_t) before; // the arguments' bytes
   ts_pages stack;
   ucontext_t *kernel_context, *core_context;
 };
@@ -102,12 +104,55 @@ static struct ts_callees *callees_of(ts_core *core) {
   return core->callees = calls;
 }
 
+// The bytes of a memref argument, if they are all in one window.
+static uint32_t watched_bytes(const struct ts_callees *calls, size_t index) {
+  const ts_parameter *parameter = &calls->site.kernel->parameters.items[index];
+  bool whole = parameter->kind == TS_PARAMETER_MEMREF &&
+               ts_core_memory(calls->core, calls->addresses[index], parameter->shape.bytes);
+  return whole ? parameter->shape.bytes : 0;
+}
+
+static void save_arguments(struct ts_callees *calls) {
+  calls->before.count = 0;
+  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
+    uint32_t bytes = watched_bytes(calls, i);
+    TS_RESERVE(&calls->arena, &calls->before, calls->before.count + bytes);
+    if (bytes)
+      memcpy(calls->before.items + calls->before.count, (void *)calls->values[i], bytes);
+    calls->before.count += bytes;
+  }
+}
+
+// An argument was written where its bytes changed, and otherwise read. Without `before`, it counts as read.
+static void note_arguments(struct ts_callees *calls, const uint8_t *before) {
+  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
+    uint32_t bytes = watched_bytes(calls, i), low = 0, high = bytes;
+    const uint8_t *after = (const uint8_t *)calls->values[i];
+    bool changed = before && bytes && memcmp(before, after, bytes) != 0;
+    while (changed && before[low] == after[low])
+      low++;
+    while (changed && before[high - 1] == after[high - 1])
+      high--;
+    if (bytes)
+      ts_core_touch(calls->core, (ts_touch){changed ? TS_TOUCH_WRITE : TS_TOUCH_READ, calls->addresses[i] + low,
+                                            calls->addresses[i] + high, !changed, calls->site.loc});
+    before += before ? bytes : 0;
+  }
+}
+
 static void invoke(struct ts_callees *calls) {
+  // Designs repeat themselves, and copying every call's arguments can cost more than the kernel.
+  enum { FIRST_CALLS_WATCHED = 8, WATCH_EVERY = 61 };
+  uint64_t count = calls->site.count;
+  bool watched = calls->core->thorough || count <= FIRST_CALLS_WATCHED || count % WATCH_EVERY == 0;
+  if (watched)
+    save_arguments(calls);
   void *pointers[TS_MOST_KERNEL_ARGUMENTS];
   for (unsigned i = 0; i < calls->current->interface.nargs; i++)
     pointers[i] = &calls->values[i];
   calls->result = 0;
   ffi_call(&calls->current->interface, calls->current->function, &calls->result, pointers);
+  note_arguments(calls, watched ? calls->before.items : NULL);
   calls->state = RETURNED;
 }
 
@@ -140,7 +185,7 @@ static bool prepare_stack(struct ts_callees *calls) {
 
 static bool pass_arguments(struct ts_callees *calls, const ts_kernel *kernel, const uint64_t *arguments) {
   for (size_t i = 0; i < kernel->parameters.count; i++) {
-    calls->values[i] = arguments[i];
+    calls->addresses[i] = calls->values[i] = arguments[i];
     if (kernel->parameters.items[i].kind == TS_PARAMETER_MEMREF &&
         !(calls->values[i] = (uintptr_t)ts_core_memory(calls->core, arguments[i], 1)))
       return ts_core_fault(calls->core, TS_FAULT, "out-of-bounds", calls->site.loc,

@@ -14,6 +14,7 @@ static ts_interp *start(ts_core *core) {
   interp->registers = ts_alloc_aligned(&core->arena, registers * sizeof(uint64_t), 64);
   memcpy(interp->registers, bytecode->registers.items, bytecode->registers.count * sizeof(uint64_t));
   interp->views = TS_NEW_ARRAY(&core->arena, ts_buffer_view, bytecode->buffers.count);
+  interp->firsts = TS_NEW_ARRAY(&core->arena, struct ts_first_touch, 2 * bytecode->buffers.count);
   for (size_t i = 0; i < bytecode->buffers.count; i++) {
     const ts_bytecode_buffer *buffer = &bytecode->buffers.items[i];
     uint8_t *bytes = ts_core_memory(core, buffer->address, buffer->bytes);
@@ -43,9 +44,33 @@ static bool copy(ts_interp *interp, const ts_instruction *in) {
   return to && memmove(to, from, bytes);
 }
 
+// A strip stands for the loop that follows it, so the place of an access is looked for there.
+static const ts_loc *loc_of_touch(const ts_interp *interp, const struct ts_first_touch *first) {
+  if (first->in->opcode == TS_BC_STRIP)
+    for (const ts_instruction *in = first->in; in->opcode != TS_BC_LOOP; in++)
+      if (in->opcode >= TS_BC_LOAD8 && in->opcode <= TS_BC_STORE64 && (in->opcode >= TS_BC_STORE8) == first->write &&
+          (uint32_t)interp->registers[in->a] == first->buffer)
+        return loc_of(interp, in);
+  return loc_of(interp, first->in);
+}
+
+static void note_touches(ts_core *core) {
+  ts_interp *interp = core->interp;
+  for (const struct ts_first_touch *first = interp->firsts; first < interp->firsts + interp->first_count; first++) {
+    ts_hull *hull = &interp->views[first->buffer].touched[first->write];
+    uint32_t address = interp->bytecode->buffers.items[first->buffer].address;
+    ts_core_touch(core,
+                  (ts_touch){first->write ? TS_TOUCH_WRITE : TS_TOUCH_READ, address + hull->low, address + hull->high,
+                             hull->bytes >= hull->high - hull->low, loc_of_touch(interp, first)});
+    hull->bytes = 0;
+  }
+  interp->first_count = 0;
+}
+
 static bool call_kernel(ts_core *core, const ts_instruction *in, uint64_t limit) {
   ts_interp *interp = core->interp;
   uint64_t arguments[TS_MOST_KERNEL_ARGUMENTS];
+  note_touches(core); // a kernel may make requests of its own
   for (uint32_t i = 0; i < in->c; i++)
     arguments[i] = interp->registers[interp->bytecode->tables.items[in->b + i]];
   return ts_core_call(core, in->immediate, arguments, &interp->registers[in->d], loc_of(interp, in), limit);
@@ -64,6 +89,7 @@ static bool request(ts_core *core, const ts_instruction *in) {
       [TS_BC_END] = TS_REQUEST_DONE,
   };
   uint64_t *r = core->interp->registers;
+  note_touches(core);
   if (in->opcode == TS_BC_PUT_CASCADE) {
     memset(core->wide, 0, sizeof core->wide);
     memcpy(core->wide, r + in->a, in->width * sizeof *r);
@@ -88,6 +114,7 @@ static const ts_instruction *run_strips(ts_core *core, const ts_instruction *in,
   uint64_t time = limit > core->cycle ? limit - core->cycle - 1 : 0;
   if (trips * strip->most_cycles > time && (trips = time / strip->most_cycles) < TS_FEWEST_STRIP_TRIPS)
     return in + 1;
+  interp->in = in;
   uint64_t done = ts_run_strips(interp, strip, trips, &core->cycle);
   core->cycle += done * loop->cycles;
   r[loop->d] += done * r[loop->b];
@@ -132,6 +159,7 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
 #undef X
 
 #define LOCATE(bits, write)                                                                                            \
+  interp->in = in;                                                                                                     \
   uint8_t *bytes =                                                                                                     \
       ts_interp_locate(interp, (ts_access){r[in->a], r[in->b] + r[in->c] * in->immediate, bits / 8, 1, 0, write});     \
   if (TS_UNLIKELY(!bytes))                                                                                             \
@@ -167,11 +195,13 @@ ASSERT:
                 bytecode->checks.items[in->immediate].message);
   return;
 COPY:
+  interp->in = in;
   if (!copy(interp, in))
     goto outside;
   cycle += ts_ceil_div(r[in->stride], bytecode->copy_bytes_per_cycle);
   NEXT;
 LANES:
+  interp->in = in;
   if (!ts_run_lanes(interp, in, in->lanes))
     goto outside;
   NEXT;

@@ -4,9 +4,16 @@
 #include "models/bytecode.h"
 #include "sim/core/core.h"
 
+// What has been read or written of a buffer since the last request.
+typedef struct ts_hull {
+  uint32_t low, high;
+  uint64_t bytes; // 0: nothing
+} ts_hull;
+
 typedef struct ts_buffer_view {
   uint8_t *bytes;
   uint32_t size;
+  ts_hull touched[2]; // read, written
 } ts_buffer_view;
 
 typedef struct ts_interp {
@@ -14,7 +21,14 @@ typedef struct ts_interp {
   ts_buffer_view *views; // one per buffer of the bytecode
   uint64_t *registers;
   uint32_t pc;
-  bool repeating; // the instruction at `pc` has spent its cycles already
+  bool repeating;           // the instruction at `pc` has spent its cycles already
+  const ts_instruction *in; // the last that accessed memory, or its STRIP
+  struct ts_first_touch {
+    uint32_t buffer;
+    bool write;
+    const ts_instruction *in;
+  } * firsts; // of each hull that is not empty, in order
+  uint32_t first_count;
   struct {
     uint64_t buffer, offset, bytes;
     bool write;
@@ -30,12 +44,21 @@ typedef struct ts_access {
 
 // The host address of the first element, or NULL if any lies outside the buffer.
 static inline uint8_t *ts_interp_locate(ts_interp *interp, ts_access access) {
-  const ts_buffer_view *view = &interp->views[(uint32_t)access.buffer];
+  ts_buffer_view *view = &interp->views[(uint32_t)access.buffer];
   uint64_t size = view->size, last = access.offset + (access.count - 1) * access.stride;
   bool first_fits = access.offset <= size && access.size <= size - access.offset;
   bool rest_fits = access.count == 1 || (access.stride == (int32_t)access.stride && last <= size - access.size);
-  if (TS_LIKELY(first_fits && rest_fits))
+  if (TS_LIKELY(first_fits && rest_fits)) {
+    ts_hull *hull = &view->touched[access.write];
+    uint32_t low = TS_MIN(access.offset, last), high = TS_MAX(access.offset, last) + access.size;
+    if (TS_UNLIKELY(!hull->bytes) && access.size) {
+      interp->firsts[interp->first_count++] = (struct ts_first_touch){access.buffer, access.write, interp->in};
+      *hull = (ts_hull){low, high};
+    }
+    *hull = (ts_hull){TS_MIN(hull->low, low), TS_MAX(hull->high, high),
+                      hull->bytes + access.size * (access.stride ? access.count : 1)};
     return view->bytes + access.offset;
+  }
   interp->refused.buffer = access.buffer;
   interp->refused.offset = first_fits ? last : access.offset;
   interp->refused.bytes = access.size;
