@@ -181,6 +181,12 @@ static bool check_memcpy_fields(ts_evaluator *e, const transfer *x) {
   for (size_t i = 0; i < TS_COUNT(pads); i++)
     if (ts_get_int(x->op, pads[i], 0))
       return reject(e, x, "%s is set, but only a memory tile's DMA pads", pads[i]);
+  const ts_type *type = ts_operand(x->op, 0)->type;
+  if (bits > 32 && type->element->kind != TS_TYPE_BLOCK_FLOAT)
+    return reject(e, x, "the elements have %" PRId64 " bits, but a dma_memcpy_nd takes at most 32; use a DMA task",
+                  bits);
+  if (ts_type_bytes(type) >= 0 && ts_type_bytes(type) < 4)
+    return reject(e, x, "%s is smaller than the one word that a DMA moves at least", type->text);
   if (x->unknown)
     return true;
   if (x->dims[0].size > most_runs)
@@ -279,11 +285,31 @@ static bool read_length(ts_evaluator *e, transfer *x, ts_mixed length) {
     return reject(e, x, "the buffer's size is not static, so the BD needs a length");
   if (!x->request.length && !ts_has_attr(x->op, "length_unit"))
     return reject(e, x, "the length is 0, but a DMA moves at least one word");
-  return !x->rank || x->request.length == walk || (!x->request.length && is_linear(x->dims, x->rank)) ||
+  return !x->rank || x->request.length == walk || x->request.length == elements_in(x->dims, x->rank, false) ||
+         (!x->request.length && is_linear(x->dims, x->rank)) ||
          reject(e, x,
                 "the length is %" PRId64 ", but the three innermost sizes make %" PRId64
                 "; a fourth size counts runs of the BD and is no part of it",
                 given, walk);
+}
+
+// Splits a size that is too large for its field into two, if the BD has a dimension to spare.
+static void factor_large_size(ts_evaluator *e, transfer *x) {
+  int64_t most = ts_field_max(ts_registers_at(e->device, x->channel->tile), TS_BD_D0_WRAP),
+          per_word = TS_MAX(32 / x->request.element_bits, 1);
+  if (x->unknown || x->rank != 2 + (x->dims[0].size == 1) ||
+      elements_in(x->dims, x->rank, true) != elements_in(x->dims, x->rank, false))
+    return;
+  ts_bd_dim rows = x->dims[x->rank - 2], row = x->dims[x->rank - 1];
+  if (row.size <= most * per_word || x->request.element_bits > 32)
+    return;
+  for (int64_t part = most * per_word; part > 0 && row.size / part <= most; part -= per_word)
+    if (row.size % part == 0) {
+      x->dims[0] = rows, x->dims[1] = (ts_bd_dim){row.size / part, saturating_product(part, row.stride)},
+      x->dims[2] = (ts_bd_dim){part, row.stride};
+      x->rank = 3;
+      return;
+    }
 }
 
 bool ts_write_task_bd(ts_evaluator *e, const ts_sequence_task *task, const ts_op *bd, int id, int next) {
@@ -298,6 +324,9 @@ bool ts_write_task_bd(ts_evaluator *e, const ts_sequence_task *task, const ts_op
     if (op->kind == TS_OP_AIE_USE_LOCK && !read_lock(e, &x, op))
       return false;
   }
-  return check_sizes(e, &x) && read_padding(e, &x, &view.pads) && read_length(e, &x, view.length) &&
-         write_bd(e, &x, id);
+  if (!check_sizes(e, &x) || !read_padding(e, &x, &view.pads) || !read_length(e, &x, view.length))
+    return false;
+  if (!ts_has_attr(bd, "length_unit"))
+    factor_large_size(e, &x);
+  return write_bd(e, &x, id);
 }

@@ -54,6 +54,17 @@ static bool only_jumps(const ts_block *block) {
   return block && !ts_find_op(block, TS_OP_AIE_DMA_BD) && next_block(block);
 }
 
+static bool check_reached(ts_evaluator *e, const ts_block *entry) {
+  for (const ts_block *block = entry->next; block; block = block->next) {
+    const ts_block *from = entry;
+    for (int steps = 0; from && from != block && steps <= TS_MAX_BDS + 1; steps++)
+      from = next_block(from);
+    if (from != block)
+      return ts_error(e->diags, block->last->loc, "the chain never reaches the block that ends here");
+  }
+  return true;
+}
+
 static bool write_chain(ts_evaluator *e, ts_sequence_task *task, const ts_block *entry) {
   const ts_op *bds[TS_MAX_BDS + 1];
   int loops_to = -1;
@@ -133,7 +144,7 @@ static bool configure(ts_evaluator *e, const ts_op *op) {
   if (!ts_body(chain))
     return ts_error(e->diags, op->loc, "the task has no aie.dma_bd");
   e->data[ts_result(op)->id] = (ts_datum){.task = task};
-  if (!write_chain(e, task, ts_body(chain)))
+  if (!write_chain(e, task, ts_body(chain)) || !check_reached(e, ts_body(chain)))
     return false;
   const ts_channel_ref *channel = &task->channel;
   if (ts_has_attr(op, "out_of_order")) {

@@ -2,6 +2,7 @@
 #include "compiler/sequence/trace.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 typedef struct reader {
   ts_trace_setup *setup;
@@ -28,7 +29,9 @@ static bool set_field(const reader *r, const char *name, int64_t value) {
 }
 
 static bool set_slot(const reader *r, const char *before, int64_t slot, const char *after, int64_t value) {
-  return set_field(r, ts_format(r->op->ir->arena, "%s%d%s", before, (int)slot, after), value);
+  char name[64];
+  snprintf(name, sizeof name, "%s%d%s", before, (int)slot, after);
+  return set_field(r, name, value);
 }
 
 static int event_of(const reader *r, const char *attribute) {
