@@ -57,6 +57,8 @@ SCALAR static void recurrence(buffers *m) {
   EACH(i, WORDS_EACH) m->c[i] = state = (state * 3) ^ m->a[i];
 }
 
+SCALAR static void running_sum_in_place(buffers *m) { EACH(i, WORDS_EACH - 2) m->c[i + 2] = m->c[i] + m->a[i]; }
+
 SCALAR static void conditional_store(buffers *m) {
   EACH(i, WORDS_EACH) {
     if (m->a[i] > m->b[i])
@@ -73,6 +75,12 @@ static const struct {
   void (*in_c)(buffers *m);
 } loops[] = {
     {"add a constant", EACH_WORD "%y = arith.addi %x, %three : i32 memref.store %y, %c[%i]" T "}", add_constant},
+    {"add a constant to vectors of 16",
+     "%threes = vector.broadcast %three : i32 to vector<16xi32> scf.for %i = %c0 to %words step %c16 {\n"
+     "%x = vector.transfer_read %a[%i], %zero : memref<4096xi32>, vector<16xi32>\n"
+     "%y = arith.addi %x, %threes : vector<16xi32> vector.transfer_write %y, %c[%i] : vector<16xi32>, memref<4096xi32> "
+     "}",
+     add_constant},
     {"add rows of 16",
      "scf.for %row = %c0 to %words step %c16 { scf.for %i = %c0 to %c16 step %c1 { %at = arith.addi %row, %i : index\n"
      "%x = memref.load %a[%at]" T "%y = memref.load %b[%i]" T "%z = arith.addi %x, %y : i32 memref.store %z, %c[%at]" T
@@ -115,6 +123,10 @@ static const struct {
      "%x = memref.load %a[%i]" T "%p = arith.muli %s, %three : i32 %t = arith.xori %p, %x : i32\n"
      "memref.store %t, %c[%i]" T "scf.yield %t : i32 }",
      recurrence},
+    {"a store that a later trip reads",
+     "affine.for %i = 0 to 4094 { %x = affine.load %a[%i]" T "%y = affine.load %c[%i]" T
+     "%z = arith.addi %x, %y : i32 affine.store %z, %c[%i + 2]" T "}",
+     running_sum_in_place},
     {"a conditional store",
      EACH_WORD "%y = memref.load %b[%i]" T "%more = arith.cmpi ugt, %x, %y : i32\n"
                "scf.if %more { %z = arith.subi %x, %y : i32 memref.store %z, %c[%i]" T "} }",

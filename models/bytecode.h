@@ -68,8 +68,9 @@ typedef enum ts_bytecode_opcode {
 
 typedef enum ts_lane_form {
   TS_EACH_LANE,
-  TS_SAME_B, // b is one register, for all lanes
-  TS_SCAN,   // d[i] = op(d[i - 1], b[i]), starting from a, which is also left in d[-1]
+  TS_SAME_B,  // b is one register, for all lanes
+  TS_SCAN,    // d[i] = op(d[i - 1], b[i]), starting from a, which is also left in d[-1]
+  TS_CHAINED, // in a strip: a step that the TS_SCAN after it takes first, in each lane
 } ts_lane_form;
 
 typedef struct ts_instruction {
@@ -88,12 +89,12 @@ typedef struct ts_instruction {
 
 // A second form of an innermost loop, which runs up to TS_STRIP_LANES iterations side by side. It is an exact shortcut:
 // whenever it might fault, or two accesses might depend on each other across iterations, the loop itself runs instead.
-enum { TS_STRIP_LANES = 128, TS_FEWEST_STRIP_TRIPS = 6, TS_MOST_STRIP_ACCESSES = 96 };
+enum { TS_STRIP_LANES = 128, TS_FEWEST_STRIP_TRIPS = 6, TS_MOST_STRIP_ACCESSES = 96, TS_LONGEST_CHAIN = 8 };
 
 // The `variant` of a strided access in a strip.
 enum {
   TS_ACCUMULATOR = 1, // a load of what the last trip stored: only its first lane is loaded
-  TS_MASKED,          // a store in the lanes where the row `lanes` is set
+  TS_MASKED,          // it counts only in the lanes where the row `lanes` is set
 };
 
 typedef struct ts_strip {

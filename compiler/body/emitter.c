@@ -104,6 +104,17 @@ static bool leaves_alone(ts_operation operation, uint64_t b) {
   }
 }
 
+// The minimum or maximum that `test ? a : b` is, or else TS_SELECT. A strip can scan with those.
+static ts_arithmetic extreme_chosen(ts_register_facts test, ts_reg a, ts_reg b) {
+  ts_arithmetic comparison = test.operation.arithmetic;
+  if (!test.computed || comparison < TS_LTS || comparison > TS_LEU)
+    return TS_SELECT;
+  bool is_signed = comparison <= TS_LES;
+  return test.a == a && test.b == b   ? (is_signed ? TS_MINS : TS_MINU)
+         : test.a == b && test.b == a ? (is_signed ? TS_MAXS : TS_MAXU)
+                                      : TS_SELECT;
+}
+
 // Finds a register that has the value already, or a cheaper way to it.
 static bool simplify(ts_emitter *emitter, ts_operation operation, ts_reg a, ts_reg b, ts_reg c, ts_reg *result) {
   uint64_t x, y, z;
@@ -118,6 +129,10 @@ static bool simplify(ts_emitter *emitter, ts_operation operation, ts_reg a, ts_r
     *result = a;
   else if (row == TS_SELECT && (c_known || a == b))
     *result = z ? a : b;
+  else if (row == TS_SELECT && extreme_chosen(*ts_facts(emitter, c), a, b) != TS_SELECT)
+    *result = ts_emit(
+        emitter, (ts_operation){extreme_chosen(*ts_facts(emitter, c), a, b), ts_facts(emitter, c)->operation.width}, a,
+        b, 0);
   else if (row == TS_MUL && b_known && y == 0)
     *result = 0;
   else if (row == TS_DIVU && power_of_two)
@@ -275,7 +290,12 @@ void ts_emit_branch(ts_emitter *emitter, ts_reg condition, bool when, ts_label t
 
 ts_loop ts_open_loop(ts_emitter *emitter, ts_reg first, ts_reg step, ts_reg trips) {
   ts_open_nest(emitter);
-  return (ts_loop){ts_new_registers(emitter, 1), first, step, trips};
+  ts_loop loop = {ts_new_registers(emitter, 1), first, step, trips};
+  uint64_t start, stride, count;
+  if (ts_is_constant(emitter, first, &start) && ts_is_constant(emitter, step, &stride) &&
+      ts_is_constant(emitter, trips, &count) && count && (start | stride | count) <= UINT16_MAX)
+    ts_facts(emitter, loop.counter)->below = start + (count - 1) * stride + 1;
+  return loop;
 }
 
 void ts_close_loop(ts_emitter *emitter, ts_loop loop) {

@@ -31,7 +31,8 @@ typedef struct ts_register_facts {
   bool kept;     // something other than a scalar operand reads it
   ts_operation operation;
   ts_reg a, b;
-  uint32_t mark; // scratch for one walk at a time
+  uint32_t below; // a loop counter is less than this; 0 if unknown
+  uint32_t mark;  // scratch for one walk at a time
 } ts_register_facts;
 
 // The code of a function or of a counted loop that is still open. A segment is a stretch that no label interrupts.

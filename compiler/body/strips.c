@@ -9,13 +9,17 @@ typedef enum shape {
   RAMP,    // `first` + trip * `stride`
   VARYING, // only in `lanes`
   CARRIED, // what `first` held when the trip began; it gets `lanes` once the scan that updates it is found
+  LINK,    // on the way from a carried value to its update; it too gets `lanes` then
   ABSENT,
 } shape;
 
 typedef struct value {
   shape shape;
   ts_reg first, stride, lanes;
-  const struct value *next; // of a carried value: the result of its scan
+  ts_reg update;            // of a carried value: the register that goes round
+  const struct value *next; // and the result of its scan
+  struct value *from;       // of a link: the carried value or link before it
+  ts_instruction step;      // and how it is made from that
 } value;
 
 typedef TS_VEC(ts_instruction) instructions;
@@ -63,7 +67,7 @@ static ts_reg add_to_body(planner *p, ts_instruction in) {
 
 static ts_reg lanes_of(planner *p, value *v) {
   if (!v->lanes && v->shape >= CARRIED)
-    p->failed = true; // a recurrence that is no single scan
+    p->failed = true; // a recurrence that is no single chain
   else if (!v->lanes)
     v->lanes = add_to_body(p, (ts_instruction){TS_BC_RAMP, .a = v->first, .stride = v->stride});
   return v->lanes;
@@ -138,7 +142,24 @@ static bool commutes(const ts_instruction *in) {
   }
 }
 
-static bool awaits_scan(const value *v) { return v->shape == CARRIED && !v->lanes; }
+static bool awaits_scan(const value *v) { return (v->shape == CARRIED || v->shape == LINK) && !v->lanes; }
+
+// Nothing is emitted until the chain reaches the value that goes round.
+static void add_link(planner *p, value *link, ts_reg result) {
+  value *chain[TS_LONGEST_CHAIN], *carried = link;
+  int length = 0;
+  for (; carried->shape == LINK && length < TS_LONGEST_CHAIN; carried = carried->from)
+    chain[length++] = carried;
+  p->failed |= carried->shape == LINK || carried->lanes;
+  if (p->failed || result != carried->update)
+    return;
+  while (length--) {
+    chain[length]->step.a = carried->first, chain[length]->step.immediate = length ? TS_CHAINED : TS_SCAN;
+    chain[length]->lanes = add_to_body(p, chain[length]->step);
+  }
+  carried->lanes = link->lanes - 1;
+  carried->next = link;
+}
 
 static void plan_arithmetic(planner *p, const ts_instruction *in) {
   value *a = value_of(p, in->a), *b = value_of(p, in->b), *c = value_of(p, in->c);
@@ -159,11 +180,10 @@ static void plan_arithmetic(planner *p, const ts_instruction *in) {
   ts_instruction lanes = {TS_BC_LANES, in->opcode, in->width, in->variant};
   unsigned operands = ts_operand_count(in->opcode);
   value *result = new_value(p, (value){VARYING});
-  if (awaits_scan(a) && operands == 2) {
-    lanes.immediate = TS_SCAN, lanes.a = a->first, lanes.b = lanes_of(p, b);
-    result->lanes = add_to_body(p, lanes);
-    a->lanes = result->lanes - 1;
-    a->next = result;
+  if (awaits_scan(a) && operands < 3) {
+    lanes.b = lanes_of(p, b);
+    *result = (value){LINK, .from = a, .step = lanes};
+    add_link(p, result, in->d);
   } else {
     lanes.immediate = b->shape == UNIFORM ? TS_SAME_B : TS_EACH_LANE;
     lanes.a = lanes_of(p, a);
@@ -252,21 +272,22 @@ static void plan_access(planner *p, const ts_draft *draft, accumulator *accumula
       set_up(p, TS_ADD, offset->stride, set_up(p, TS_MUL, index->stride, ts_constant(p->emitter, in->immediate)));
   ts_instruction access = {TS_BC_LOAD_LANES,  .width = size_of(in),       .a = buffer->first, .b = offset->first,
                            .c = index->first, .immediate = in->immediate, .stride = stride};
+  access.variant = p->mask ? TS_MASKED : 0, access.lanes = p->mask;
   value *result = new_value(p, (value){VARYING});
   if (is_store(in->opcode)) {
     access.opcode = TS_BC_STORE_LANES, access.d = lanes_of(p, value_of(p, in->d));
-    access.variant = p->mask ? TS_MASKED : 0, access.lanes = p->mask;
+
     if (p->mask)
       p->stores_under_mask = true;
     TS_PUSH(p->emitter->scratch, &p->body, access);
     p->stored = true;
     return;
   }
-  if (stride) {
+  if (stride || p->mask) {
     result->lanes = add_to_body(p, access);
   } else if ((accumulated->store = write_back_of(p, draft))) {
     access.variant = TS_ACCUMULATOR;
-    *result = (value){CARRIED, add_to_body(p, access)};
+    *result = (value){CARRIED, add_to_body(p, access), .update = accumulated->store->d};
     accumulated->loaded = result;
   } else {
     *result = (value){UNIFORM, access.d = in->d};
@@ -365,7 +386,7 @@ bool ts_plan_strip(ts_emitter *emitter, const ts_drafts *body, ts_loop loop) {
   for (size_t i = 0; i < body->count; i++) {
     const ts_instruction *in = &body->items[i].in;
     if (in->opcode == TS_MOVE && in->d < loop.counter && !ts_map_get_int(&p.values, in->d)) {
-      define(&p, in->d, new_value(&p, (value){CARRIED, in->d}));
+      define(&p, in->d, new_value(&p, (value){CARRIED, in->d, .update = in->a}));
       carried[i] = value_of(&p, in->d);
     }
   }

@@ -14,17 +14,23 @@ typedef struct transfer {
   uint32_t lanes;
 } transfer;
 
+static bool always_fits(ts_translator *t, const transfer *x, int v) {
+  int64_t below = ts_facts(&t->emitter, x->indices[x->along[v]])->below;
+  return below && below - 1 + x->vector->shape[v] <= x->memref->type->shape[x->along[v]];
+}
+
 static void describe(ts_translator *t, transfer *x) {
   const ts_attr *map = ts_get_attr(x->op, "permutation_map"), *in_bounds = ts_get_attr(x->op, "in_bounds");
   bool pads = x->op->kind == TS_OP_VECTOR_TRANSFER_READ || x->op->kind == TS_OP_VECTOR_TRANSFER_WRITE;
+  ts_index_regs(t, x->op, x->indices);
   for (int v = 0; v < x->vector->rank; v++) {
     const ts_affine *result = map ? map->map->results[v] : NULL;
     x->along[v] = !result                         ? x->memref->type->rank - x->vector->rank + v
                   : result->kind == TS_AFFINE_DIM ? result->value
                                                   : -1;
-    x->bounded[v] = pads && x->along[v] >= 0 && !(v < ts_count(in_bounds) && ts_int_item(in_bounds, v));
+    x->bounded[v] =
+        pads && x->along[v] >= 0 && !(v < ts_count(in_bounds) && ts_int_item(in_bounds, v)) && !always_fits(t, x, v);
   }
-  ts_index_regs(t, x->op, x->indices);
 }
 
 static ts_reg byte_stride(ts_translator *t, const transfer *x, int v) {

@@ -157,7 +157,7 @@ static bool lower_push(ts_evaluator *e, const ts_op *op) {
   int64_t bd = ts_named_integer(e, op, "bd_id", ts_channel_bds(e->device, channel.tile, channel.index).first);
   int64_t repeats = ts_named_integer(e, op, "repeat_count", 0),
           most = ts_field_max(ts_registers_at(e->device, channel.tile), TS_QUEUE_REPEAT);
-  ts_parameter_value(e, op, "repeat", &repeats);
+  ts_parameter_value(e, op, TS_FOR_REPEAT, &repeats);
   if (repeats < 0 || repeats > most)
     return ts_error(e->diags, op->loc, "the repeat count is %" PRId64 ", but a push holds 0 to %" PRId64, repeats,
                     most);

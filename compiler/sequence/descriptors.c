@@ -101,7 +101,7 @@ static bool take_iteration(ts_evaluator *e, transfer *x, int walked) {
 // What a length parameter adds continues the outermost dimension that moves.
 static bool lengthen(ts_evaluator *e, transfer *x) {
   int64_t count = 0, unit = ts_get_int(x->op, "length_unit", 0), bytes = x->request.element_bits / 8;
-  if (!ts_parameter_value(e, x->op, "length", &count))
+  if (!ts_parameter_value(e, x->op, TS_FOR_LENGTH, &count))
     return true;
   if (!unit || unit > INT32_MAX || unit * bytes % 16 || x->request.length % 16 * bytes % 16)
     return reject(
@@ -147,7 +147,7 @@ static bool find_address(ts_evaluator *e, transfer *x) {
 static bool write_bd(ts_evaluator *e, transfer *x, int id) {
   ts_bd_request *request = &x->request;
   int64_t shift = 0;
-  ts_parameter_value(e, x->op, "offset", &shift);
+  ts_parameter_value(e, x->op, TS_FOR_OFFSET, &shift);
   request->offset = (int64_t)((uint64_t)request->offset + shift);
   if (!lengthen(e, x) || !find_address(e, x))
     return false;

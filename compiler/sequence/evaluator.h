@@ -92,8 +92,9 @@ bool ts_bind_arguments(ts_evaluator *e, const ts_op *caller, const ts_op *callee
 // parameters.c
 bool ts_lower_parameter_reads(ts_op *device, ts_diags *diags);
 void ts_declare_parameters(ts_arena *arena, const ts_op *module, ts_sequence *sequence);
-// The scratchpad parameter that `role`_parameter or `role`_state_table_idx names; false if the op names none.
-bool ts_parameter_value(ts_evaluator *e, const ts_op *op, const char *role, int64_t *value);
+typedef enum ts_parameter_use { TS_FOR_OFFSET, TS_FOR_LENGTH, TS_FOR_REPEAT } ts_parameter_use;
+// False if the op names no parameter for that use. An unknown one reads as 0.
+bool ts_parameter_value(ts_evaluator *e, const ts_op *op, ts_parameter_use use, int64_t *value);
 bool ts_send_parameters(ts_evaluator *e, const ts_op *device);
 
 // writes.c

@@ -19,14 +19,14 @@ static int64_t value_named(ts_evaluator *e, const ts_op *user, const char *name)
   return 0;
 }
 
-bool ts_parameter_value(ts_evaluator *e, const ts_op *op, const char *role, int64_t *value) {
-  char attribute[32];
-  size_t length = strlen(role);
-  memcpy(attribute, role, length);
-  memcpy(attribute + length, "_parameter", sizeof "_parameter");
-  const char *name = ts_get_text(op, attribute);
-  memcpy(attribute + length, "_state_table_idx", sizeof "_state_table_idx");
-  int64_t slot = ts_get_int(op, attribute, -1);
+bool ts_parameter_value(ts_evaluator *e, const ts_op *op, ts_parameter_use use, int64_t *value) {
+  static const char *const attributes[][2] = {
+      [TS_FOR_OFFSET] = {"offset_parameter", "offset_state_table_idx"},
+      [TS_FOR_LENGTH] = {"length_parameter", "length_state_table_idx"},
+      [TS_FOR_REPEAT] = {"repeat_parameter", "repeat_state_table_idx"},
+  };
+  const char *name = ts_get_text(op, attributes[use][0]);
+  int64_t slot = ts_get_int(op, attributes[use][1], -1);
   for (const ts_op *declared = ts_body(e->module)->first; slot >= 0 && declared && !name; declared = declared->next)
     if (declared->kind == TS_OP_AIEX_SCRATCHPAD_PARAMETER && ts_get_int(declared, "state_table_idx", -1) == slot)
       name = ts_symbol_name(declared);

@@ -159,7 +159,7 @@ static bool configure(ts_evaluator *e, const ts_op *op) {
 
 static bool lower_start(ts_evaluator *e, const ts_op *op, ts_sequence_task *task) {
   int64_t repeats = repeats_of(e, op, task->repeats), most = repeats;
-  if (ts_parameter_value(e, op, "repeat", &repeats) && repeats > most)
+  if (ts_parameter_value(e, op, TS_FOR_REPEAT, &repeats) && repeats > most)
     return ts_error(e->diags, op->loc, "the repeat parameter is %" PRId64 ", but the task allows at most %" PRId64,
                     repeats, most);
   return start(e, task, repeats, task->token && !ts_has_attr(op, "no_token"));

@@ -28,7 +28,9 @@ Test(body_floats, round_once_where_the_host_does) {
   uint64_t seed = 3, wrong = 0;
   for (int i = 0; i < 200000; i++) {
     // Few set bits make near-ties, which is where rounding twice shows.
-    uint64_t integer = ts_random(&seed) & ts_random(&seed) & ts_random(&seed) & ts_random(&seed);
+    uint64_t integer = UINT64_MAX;
+    for (int k = 0; k < 4; k++)
+      integer &= ts_random(&seed);
     wrong += ts_float_from_integer(integer, false, TS_F32) != ts_f32_bits((float)integer);
     wrong += ts_float_from_integer(integer, true, TS_F32) != ts_f32_bits((float)(int64_t)integer);
     float a = 1 + (float)(integer & 0xfff) * 0x1p-12f, b = 1 + (float)(integer >> 12 & 0xfff) * 0x1p-12f;

@@ -12,6 +12,7 @@ typedef struct lone_core {
   uint8_t *memory;
   TS_VEC(ts_posted) requests; // all that it has made, in order
   size_t words_read;
+
 } lone_core;
 
 // `declarations` go in an npu1 device beside `%tile`, and `body` in its core, where %c0 to %c16 are index constants.

@@ -36,6 +36,8 @@ static loop random_loop(uint64_t *seed) {
                 below(seed, BUFFERS),
                 scales[below(seed, TS_COUNT(scales))],
                 below(seed, 2) ? 0 : below(seed, 3)};
+    if (carries && i && !below(seed, 3)) // makes chains
+      s->a = s->b, s->b = 2 + below(seed, FIRST_STEP + i - 2);
     s->offset += s->scale < 0 ? 290 : below(seed, 30) ? 0 : 800;
     s->guard = below(seed, 6) ? 0 : 2 + below(seed, FIRST_STEP + i - 2);
     for (int j = 0; s->kind == STORE && j < i; j++)
@@ -45,7 +47,7 @@ static loop random_loop(uint64_t *seed) {
   for (int k = 0; k < 2; k++) {
     l.yields[k] = below(seed, 4) ? k : below(seed, FIRST_STEP + l.count);
     for (int i = 0; i < l.count; i++)
-      l.yields[k] = l.steps[i].a == k && below(seed, 8) ? FIRST_STEP + i : l.yields[k];
+      l.yields[k] = (l.steps[i].a == k || l.steps[i].a == l.yields[k]) && below(seed, 8) ? FIRST_STEP + i : l.yields[k];
   }
   return l;
 }
@@ -132,10 +134,20 @@ static bool evaluate(const loop *l, uint32_t memory[BUFFERS][WORDS]) {
   return true;
 }
 
+// Of the ranges that the hazard checks are told of, in any order.
+static uint64_t hash_touches(const ts_core *core) {
+  uint64_t sum = 0;
+  TS_EACH(touch, &core->touches) {
+    uint64_t state = (uint64_t)touch->low << 32 | touch->high << 2 | touch->kind;
+    sum += ts_random(&state);
+  }
+  return sum;
+}
+
 Test(body_loops, match_c_in_bytes_and_each_other_in_cycles) {
   static const char *const names[BUFFERS] = {"b0", "b1", "b2"};
   uint64_t seed = 1;
-  int with_strips = 0, faulting = 0;
+  int with_strips = 0, faulting = 0, chained = 0;
   for (int n = 0; n < LOOPS; n++) {
     loop l = random_loop(&seed);
     ts_arena arena = {0};
@@ -152,22 +164,27 @@ Test(body_loops, match_c_in_bytes_and_each_other_in_cycles) {
     memcpy(after, before, sizeof after);
     bool finishes = evaluate(&l, after);
     const uint64_t slices[] = {1, UINT32_MAX, 1, 100 + below(&seed, 900)};
-    uint64_t cycles = 0;
+    uint64_t cycles = 0, touches = 0;
     for (size_t run = 0; run < TS_COUNT(slices); run++) {
       for (int b = 0; b < BUFFERS; b++)
         memcpy(lone_buffer(&lone, names[b]), before[b], sizeof before[b]);
-      bool same = lone_run(&lone, run == 0, slices[run]) == finishes && (!run || lone.core.cycle == cycles);
+      bool same = lone_run(&lone, run == 0, slices[run]) == finishes &&
+                  (!run || (lone.core.cycle == cycles && hash_touches(&lone.core) == touches));
       for (int b = 0; b < BUFFERS; b++)
         same &= !memcmp(lone_buffer(&lone, names[b]), after[b], sizeof after[b]);
       if (!same)
-        cr_assert_fail("run %zu differs:\n%s", run, body);
-      cycles = lone.core.cycle;
+        cr_assert_fail("run %zu differs; it took %d cycles after %d:\n%s", run, (int)lone.core.cycle, (int)cycles,
+                       body);
+      cycles = lone.core.cycle, touches = hash_touches(&lone.core);
     }
     with_strips += lone.core.program->bytecode->strips.count;
     faulting += !finishes;
+    TS_EACH(in, &lone.core.program->bytecode->strip_code)
+      chained += in->opcode == TS_BC_LANES && in->immediate == TS_CHAINED;
     lone_free(&lone);
     ts_arena_free(&arena);
   }
+  cr_expect_geq(chained, 10);
   cr_assert(with_strips > LOOPS / 4 && faulting > LOOPS / 20 && faulting < LOOPS / 2, "%d with strips, %d faulting",
             with_strips, faulting);
 }

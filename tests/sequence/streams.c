@@ -122,11 +122,9 @@ Test(sequence, a_push_waits_for_a_slot_only_if_the_queue_may_be_full) {
 
 Test(sequence, bd_ids_return_when_their_tasks_are_known_to_be_done) {
   // The first wait names the second task, but takes the first one's token.
-  const char *text =
-      stream(
-          "%a = " SEND("{issue_token = true}") "%b = " SEND(
-              "{issue_token = true}") "aiex.dma_start_task(%a) aiex.dma_start_task(%b) aiex.dma_await_task(%b)\n%c "
-                                      "= " SEND("") "aiex.dma_await_task(%a)\n%d = " SEND("") "%e = " SEND(""));
+  const char *text = stream("%a = " SEND("{issue_token = true}") "%b = " SEND(
+      "{issue_token = true}") "aiex.dma_start_task(%a) aiex.dma_start_task(%b) aiex.dma_await_task(%b)\n%c "
+                              "= " SEND("") "aiex.dma_await_task(%a)\n%d = " SEND("") "%e = " SEND(""));
   cr_expect(occurrences(text, "block 1d000") == 2 && occurrences(text, "block 1d020") == 2 &&
             occurrences(text, "block 1d040") == 1);
   cr_expect_lt(strstr(text, "block 1d040"), strstr(strstr(text, "wait") + 1, "wait"));

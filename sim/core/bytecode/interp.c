@@ -200,11 +200,14 @@ COPY:
     goto outside;
   cycle += ts_ceil_div(r[in->stride], bytecode->copy_bytes_per_cycle);
   NEXT;
-LANES:
-  interp->in = in;
-  if (!ts_run_lanes(interp, in, in->lanes))
+LANES : {
+  const ts_instruction *reached = in;
+  bool ran = ts_run_lanes(interp, &reached);
+  in = reached;
+  if (!ran)
     goto outside;
-  NEXT;
+  goto *handlers[in->opcode];
+}
 SPEND:
   cycle += in->cycles;
   NEXT;

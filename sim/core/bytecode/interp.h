@@ -42,28 +42,44 @@ typedef struct ts_access {
   bool write;
 } ts_access;
 
+// Notes, for the hazard checks, an access that has been found inside its buffer. `skipped` of the elements between its
+// first and its last were left out.
+static inline void ts_interp_record(ts_interp *interp, ts_access access, uint64_t skipped) {
+  ts_hull *hull = &interp->views[(uint32_t)access.buffer].touched[access.write];
+  uint64_t last = access.offset + (access.count - 1) * access.stride;
+  uint32_t low = TS_MIN(access.offset, last), high = TS_MAX(access.offset, last) + access.size;
+  if (TS_UNLIKELY(!hull->bytes) && access.size) {
+    interp->firsts[interp->first_count++] = (struct ts_first_touch){access.buffer, access.write, interp->in};
+    *hull = (ts_hull){low, high};
+  }
+  if (low < hull->low)
+    hull->low = low;
+  if (high > hull->high)
+    hull->high = high;
+  hull->bytes += access.size * (access.stride ? access.count - skipped : 1);
+}
+
 // The host address of the first element, or NULL if any lies outside the buffer.
-static inline uint8_t *ts_interp_locate(ts_interp *interp, ts_access access) {
-  ts_buffer_view *view = &interp->views[(uint32_t)access.buffer];
+static inline uint8_t *ts_interp_find(ts_interp *interp, ts_access access) {
+  const ts_buffer_view *view = &interp->views[(uint32_t)access.buffer];
   uint64_t size = view->size, last = access.offset + (access.count - 1) * access.stride;
   bool first_fits = access.offset <= size && access.size <= size - access.offset;
   bool rest_fits = access.count == 1 || (access.stride == (int32_t)access.stride && last <= size - access.size);
-  if (TS_LIKELY(first_fits && rest_fits)) {
-    ts_hull *hull = &view->touched[access.write];
-    uint32_t low = TS_MIN(access.offset, last), high = TS_MAX(access.offset, last) + access.size;
-    if (TS_UNLIKELY(!hull->bytes) && access.size) {
-      interp->firsts[interp->first_count++] = (struct ts_first_touch){access.buffer, access.write, interp->in};
-      *hull = (ts_hull){low, high};
-    }
-    *hull = (ts_hull){TS_MIN(hull->low, low), TS_MAX(hull->high, high),
-                      hull->bytes + access.size * (access.stride ? access.count : 1)};
+  if (TS_LIKELY(first_fits && rest_fits))
     return view->bytes + access.offset;
-  }
   interp->refused.buffer = access.buffer;
   interp->refused.offset = first_fits ? last : access.offset;
   interp->refused.bytes = access.size;
   interp->refused.write = access.write;
   return NULL;
+}
+
+// The same for an access that is made in full.
+static inline __attribute__((always_inline)) uint8_t *ts_interp_locate(ts_interp *interp, ts_access access) {
+  uint8_t *bytes = ts_interp_find(interp, access);
+  if (TS_LIKELY(bytes))
+    ts_interp_record(interp, access, 0);
+  return bytes;
 }
 
 #define TS_ELEMENT_SIZES(X) X(1, uint8_t) X(2, uint16_t) X(4, uint32_t) X(8, uint64_t)
@@ -92,8 +108,8 @@ static inline ts_access ts_strided_access(const ts_instruction *in, const uint64
                      in->opcode == TS_BC_STORE_LANES};
 }
 
-// lanes.c. False means that an access was refused, and that nothing was written.
-bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count);
+// lanes.c. Runs the lane instructions from `*in` on, and moves it past them, or to one whose access was refused.
+bool ts_run_lanes(ts_interp *interp, const ts_instruction **in);
 
 // Runs the body of a strip for `count` trips, after `done` others. `starts` has the first address of each strided
 // access, in order. Whatever can fail comes before the first store, so a strip that fails has done nothing.

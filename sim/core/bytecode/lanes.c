@@ -11,6 +11,8 @@
 
 #define EACH_LANE _Pragma("omp simd") for (size_t i = 0; i < count; i++)
 
+#define EACH_APART(first) _Pragma("GCC unroll 4") for (size_t i = first; i < count; i++)
+
 static void compute_slowly(uint64_t *r, const ts_instruction *in, size_t count) {
   uint64_t *d = r + in->d;
   const uint64_t *a = r + in->a, *b = r + in->b, *c = r + in->c;
@@ -74,6 +76,42 @@ static void scan(uint64_t *r, const ts_instruction *in, size_t count) {
   }
 }
 
+// Takes each lane through the TS_CHAINED instructions from `first` and the scan that ends them, which it returns.
+static const ts_instruction *scan_chain(uint64_t *r, const ts_instruction *first, size_t count) {
+#define X(name, ...) &&name,
+  static const void *const handlers[] = {TS_ARITHMETIC(X)};
+#undef X
+  struct link {
+    const void *handler;
+    const uint64_t *b;
+    uint64_t *d;
+    unsigned width, variant;
+    struct link *next;
+    size_t advance;
+  } links[TS_LONGEST_CHAIN], *link = links;
+  const ts_instruction *in = first;
+  for (;; in++, link++) {
+    bool last = in->immediate == TS_SCAN;
+    *link = (struct link){handlers[in->operation], r + in->b, r + in->d, in->width, in->variant,
+                          last ? links : link + 1, last};
+    if (last)
+      break;
+  }
+  uint64_t carried = r[in->d - 1] = r[first->a];
+  size_t i = 0;
+  link = links;
+  goto * link->handler;
+#define X(name, operands, ...)                                                                                         \
+  name:                                                                                                                \
+  link->d[i] = carried = ts_compute_##name(carried, operands > 1 ? link->b[i] : 0, 0, link->width, link->variant);     \
+  if ((i += link->advance) == count)                                                                                   \
+    return in;                                                                                                         \
+  link = link->next;                                                                                                   \
+  goto * link->handler;
+  TS_ARITHMETIC(X)
+#undef X
+}
+
 ROW_LOOP void load(uint64_t *lanes, const uint8_t *from, int64_t stride, unsigned size, size_t count) {
   switch (size) {
 #define X(bytes, type)                                                                                                 \
@@ -82,8 +120,8 @@ ROW_LOOP void load(uint64_t *lanes, const uint8_t *from, int64_t stride, unsigne
     if (stride == bytes) {                                                                                             \
       EACH_LANE lanes[i] = ((const element *)from)[i];                                                                 \
     } else {                                                                                                           \
-      for (size_t i = 0; i < count; i++)                                                                               \
-        lanes[i] = *(const element *)(from + (int64_t)i * stride);                                                     \
+      EACH_APART(0)                                                                                                    \
+      lanes[i] = *(const element *)(from + (int64_t)i * stride);                                                       \
     }                                                                                                                  \
     break;                                                                                                             \
   }
@@ -104,9 +142,11 @@ ROW_LOOP void store(const uint64_t *lanes, const uint64_t *mask, uint8_t *to, in
       EACH_LANE elements[i] = (type)lanes[i];                                                                          \
     } else if (stride == bytes) {                                                                                      \
       EACH_LANE if (mask[i]) elements[i] = (type)lanes[i];                                                             \
+    } else if (!mask) {                                                                                                \
+      EACH_APART(stride ? 0 : count - 1) * (element *)(to + (int64_t)i * stride) = (type)lanes[i];                     \
     } else {                                                                                                           \
-      for (size_t i = stride || mask ? 0 : count - 1; i < count; i++)                                                  \
-        if (!mask || mask[i])                                                                                          \
+      for (size_t i = 0; i < count; i++)                                                                               \
+        if (mask[i])                                                                                                   \
           *(element *)(to + (int64_t)i * stride) = (type)lanes[i];                                                     \
     }                                                                                                                  \
     break;                                                                                                             \
@@ -193,26 +233,50 @@ ROW_LOOP bool gather_or_scatter(ts_interp *interp, const ts_instruction *in, siz
     if (!(base = ts_interp_locate(interp, ends)))
       return false;
     base -= lowest;
+    ends.write = false;
+    if (in->operation == TS_ADD)
+      ts_interp_record(interp, ends, 0);
   }
   move_scattered(r, in, base, count);
   return true;
 }
 
+ROW_LOOP void record_masked(ts_interp *interp, const ts_instruction *in, uint64_t done, size_t count) {
+  const uint64_t *mask = interp->registers + in->lanes;
+  size_t first = 0, active = count_set(mask, count);
+  if (!active)
+    return;
+  while (!mask[first])
+    first++;
+  while (!mask[count - 1])
+    count--;
+  ts_access access = ts_strided_access(in, interp->registers, count - first);
+  access.offset += (done + first) * access.stride;
+  ts_interp_record(interp, access, access.count - active);
+}
+
 typedef struct pass {
-  uint8_t *const *starts; // of strided accesses that are known to be safe; or NULL
-  uint64_t done, cycles;
+  const ts_instruction *in;  // on return, the one that failed or the first that was not run
+  const ts_instruction *end; // of a strip; otherwise NULL, and each instruction has its own number of lanes
+  uint8_t *const *starts;    // of a strip's strided accesses
+  uint64_t count, done, cycles;
 } pass;
 
-VECTORISED static bool run(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, size_t count,
-                           pass *p) {
+VECTORISED static bool run(ts_interp *interp, pass *p) {
   uint64_t *r = interp->registers;
-  for (; in < end; in++) {
+  for (; p->end ? p->in < p->end : p->in->opcode >= TS_BC_LANES && p->in->opcode <= TS_BC_SCATTER; p->in++) {
+    const ts_instruction *in = p->in;
+    size_t count = p->end ? p->count : in->lanes;
+    if (!p->end)
+      interp->in = in;
     uint64_t *d = r + in->d;
     int64_t stride = (int64_t)r[in->stride];
     switch (in->opcode) {
     case TS_BC_LANES:
       if (in->immediate == TS_SCAN)
         scan(r, in, count);
+      else if (in->immediate == TS_CHAINED)
+        p->in = scan_chain(r, in, count);
       else
         compute(r, in, count);
       break;
@@ -222,6 +286,8 @@ VECTORISED static bool run(ts_interp *interp, const ts_instruction *in, const ts
                                  : ts_interp_locate(interp, ts_strided_access(in, r, count));
       if (!bytes)
         return false;
+      if (in->variant == TS_MASKED)
+        record_masked(interp, in, p->done, count);
       if (in->opcode == TS_BC_STORE_LANES)
         store(d, in->variant == TS_MASKED ? r + in->lanes : NULL, bytes, stride, in->width, count);
       else
@@ -247,15 +313,18 @@ VECTORISED static bool run(ts_interp *interp, const ts_instruction *in, const ts
   return true;
 }
 
-bool ts_run_lanes(ts_interp *interp, const ts_instruction *in, uint32_t count) {
-  return run(interp, in, in + 1, count, &(pass){0});
+bool ts_run_lanes(ts_interp *interp, const ts_instruction **in) {
+  pass p = {*in};
+  bool ran = run(interp, &p);
+  *in = p.in;
+  return ran;
 }
 
 bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count,
                   uint64_t *cycle) {
   const ts_instruction *code = interp->bytecode->strip_code.items;
-  pass p = {starts, done};
-  bool ran = run(interp, code + strip->body, code + strip->moves, count, &p);
+  pass p = {code + strip->body, code + strip->moves, starts, count, done};
+  bool ran = run(interp, &p);
   *cycle += ran ? p.cycles : 0;
   return ran;
 }

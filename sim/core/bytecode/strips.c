@@ -37,7 +37,7 @@ static inline bool accept_walk(walks *all) {
 }
 
 static inline __attribute__((always_inline)) uint8_t *add_access(ts_interp *interp, walks *all, ts_access access) {
-  uint8_t *first = ts_interp_locate(interp, access);
+  uint8_t *first = ts_interp_find(interp, access);
   if (!first)
     return NULL;
   uint8_t *last = first + (int64_t)(access.count - 1) * access.stride;
@@ -58,6 +58,7 @@ static bool set_up(ts_interp *interp, const ts_instruction *in, const ts_instruc
       const uint8_t *bytes = add_access(interp, all, ts_strided_access(in, r, 1));
       if (!bytes)
         return false;
+
       r[in->d] = ts_read_element(bytes, in->width);
     }
   }
@@ -80,7 +81,7 @@ static bool find_walks(ts_interp *interp, const ts_instruction *in, const ts_ins
     } else if (in->opcode == TS_BC_LOAD_LANES || in->opcode == TS_BC_STORE_LANES) {
       ts_access access = ts_strided_access(in, r, trips);
       // An accumulator's store stands for its load too.
-      *starts = in->variant == TS_ACCUMULATOR ? ts_interp_locate(interp, access) : add_access(interp, all, access);
+      *starts = in->variant == TS_ACCUMULATOR ? ts_interp_find(interp, access) : add_access(interp, all, access);
       if (!*starts++)
         return false;
     }
@@ -105,5 +106,9 @@ uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips,
       r[move->d] = r[move->a + count - 1];
     done += count;
   }
+  // Only now is it certain what was touched. Masked accesses are recorded strip by strip.
+  for (const ts_instruction *in = code + strip->setup; done && in < code + strip->moves; in++)
+    if ((in->opcode == TS_BC_LOAD_LANES || in->opcode == TS_BC_STORE_LANES) && in->variant != TS_MASKED)
+      ts_interp_record(interp, ts_strided_access(in, r, done), 0);
   return done;
 }
