@@ -117,6 +117,17 @@ static size_t count_matches(ts_opened_design *design, const char *name, const ts
   return count;
 }
 
+// Other devices are configurations that the one called `main` loads, each with a sequence of its own.
+static bool find_main_sequence(ts_opened_design *design, const ts_sequence **match) {
+  size_t count = 0;
+  TS_EACH(sequence, &design->image.sequences)
+    if (strcmp(design->image.configs.items[sequence->config].name, "main") == 0) {
+      *match = sequence;
+      count++;
+    }
+  return count == 1 || count_matches(design, "main:sequence", match) == 1;
+}
+
 bool ts_choose_sequence(ts_opened_design *design, const char *name, const ts_sequence **sequence, size_t *config,
                         ts_diags *diags) {
   *sequence = NULL;
@@ -127,7 +138,7 @@ bool ts_choose_sequence(ts_opened_design *design, const char *name, const ts_seq
     return design->image.configs.count == 1 || ts_error(diags, design->image.configs.items[1].loc,
                                                         "the design has several devices and no sequence to pick one");
   size_t matches = count_matches(design, name, sequence);
-  if (matches == 1 || (!name && count_matches(design, "main:sequence", sequence) == 1)) {
+  if (matches == 1 || (!name && find_main_sequence(design, sequence))) {
     *config = (*sequence)->config;
     return true;
   }

@@ -1,12 +1,20 @@
 #include "models/isa/isa.h"
 
-extern const ts_isa_tables ts_aie2_tables;
+extern const ts_isa_tables ts_aie2_tables, ts_aie2p_tables;
 
 // Sources: llvm-aie lld/ELF/Arch/AIE.cpp and its frame lowering; AM020 and AM027 chapter 2 for the banks.
 static const ts_isa isas[] = {
     {"aie2", TS_AIE2, &ts_aie2_tables, .elf_flags = 2,
      .relocations = {{9, TS_SLOT_lng}, {16, TS_SLOT_lda}, {28, TS_SLOT_alu}, {41, TS_SLOT_mv}, {50, TS_SLOT_lng}},
      .first_data_relocation = 50, .stack_alignment = 32, .bank_shift = 4},
+    {"aie2p", TS_AIE2P, &ts_aie2p_tables, .elf_flags = 3,
+     .relocations = {{8, TS_SLOT_lng},
+                     {15, TS_SLOT_lda},
+                     {28, TS_SLOT_alu},
+                     {41, TS_SLOT_mv},
+                     {49, TS_SLOT_lng},
+                     {62, TS_SLOT_mv}},
+     .first_data_relocation = 62, .stack_alignment = 64, .bank_shift = 5},
 };
 
 const ts_isa *ts_isa_of(ts_arch arch) {

@@ -12,7 +12,7 @@
 #define TS_SLOT_ENUMERATOR(name) TS_SLOT_##name,
 typedef enum ts_slot { TS_SLOTS(TS_SLOT_ENUMERATOR) TS_SLOT_COUNT } ts_slot;
 
-enum { TS_LONGEST_BUNDLE = 16, TS_MOST_INSTRUCTIONS = 6, TS_MOST_OPERANDS = 8, TS_DELAY_SLOTS = 5 };
+enum { TS_LONGEST_BUNDLE = 16, TS_MOST_INSTRUCTIONS = 6, TS_MOST_OPERANDS = 7, TS_DELAY_SLOTS = 5 };
 
 // A bundle is one little-endian integer. It has this format when (bundle & mask) == bits.
 typedef struct ts_bundle_format {
@@ -69,7 +69,7 @@ typedef enum ts_fidelity { TS_EXACT, TS_APPROXIMATE, TS_UNMODELLED } ts_fidelity
 
 typedef struct ts_form {
   uint64_t mask, bits;
-  char text[64]; // with '$' for each operand in turn
+  char text[56]; // with '$' for each operand in turn
   uint8_t slot, fidelity, operand_count, part_count;
   uint16_t first_operand, first_part;
 } ts_form;

@@ -1,5 +1,6 @@
 // The vector multiplier's configuration word, and the shapes that it selects.
-// Sources: llvm-aie's aiev2_vmult.h and aie2p_vmult.h.
+// Sources: llvm-aie's aiev2_vmult.h and aie2p_vmult.h; for the complex and convolution variants, the like-named ones
+// of aie2ps_enums.h.
 #pragma once
 
 #include "models/device.h"
@@ -19,7 +20,12 @@ enum {
 
 typedef enum ts_accumulator_kind { TS_ACC32, TS_ACC64, TS_ACCFLOAT } ts_accumulator_kind; // amode
 
-typedef enum ts_product_kind { TS_PRODUCT_INTEGER, TS_PRODUCT_COMPLEX, TS_PRODUCT_BF16 } ts_product_kind;
+typedef enum ts_product_kind {
+  TS_PRODUCT_INTEGER,
+  TS_PRODUCT_COMPLEX,
+  TS_PRODUCT_BF16,
+  TS_PRODUCT_BLOCKS
+} ts_product_kind;
 
 // How far the index of an element moves with the row and column of a result, and with the term of its sum.
 typedef struct ts_mac_strides {
@@ -44,8 +50,11 @@ static inline int ts_mac_index(const ts_mac_shape *shape, ts_mac_strides strides
   return lane / shape->columns * strides.row + lane % shape->columns * strides.column + term * strides.term;
 }
 
-const ts_mac_shape *ts_mac_shape_of(ts_arch arch, uint32_t configuration); // or NULL
+// Or NULL. `wide` says that a factor is 128 bytes, which doubles the lanes of some shapes.
+const ts_mac_shape *ts_mac_shape_of(ts_arch arch, uint32_t configuration, bool wide);
 
 // Shuffle modes transpose each run of `rows` x `columns` elements in two vectors laid end to end, and keep one half.
 // Source: llvm-aie's aiev2_enums.h and aie2p_enums.h. Fills in the source of each byte, or returns false.
 bool ts_shuffle_routing(ts_arch arch, uint32_t mode, uint8_t source[64]);
+// The same for the exponents of two vectors of block floats, by the mode's second byte.
+bool ts_exponent_routing(uint32_t mode, uint8_t source[8]);

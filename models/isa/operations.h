@@ -9,7 +9,8 @@
   X(move) X(add) X(sub) X(adc) X(sbc) X(add_nc) X(mul) X(mac) X(msc) X(divs) X(and) X(or) X(xor) X(lshl) X(ashl)       \
   X(eq) X(ne) X(lt) X(ltu) X(ge) X(geu) X(select) X(abs) X(clb) X(clz) X(popcount) X(extend_s8) X(extend_s16)          \
   X(jz) X(jnz) X(jnzd) X(address_offset) X(address_post) X(address_2d) X(address_3d) X(packet_header)                  \
-  X(control_header) X(inv) X(invsqrt) X(sqrt) X(float_to_fixed) X(fixed_to_float)
+  X(control_header) X(inv) X(invsqrt) X(sqrt) X(float_to_fixed) X(fixed_to_float) X(fifo_position) X(fifo_pop)     \
+  X(fifo_push)
 
 #define TS_VECTOR_OPERATIONS(X)                                                                                        \
   X(copy4) X(copy8) X(copy16) X(copy32) X(copy64) X(copy128) X(copy256) X(resize) X(clear) X(vand) X(vor)              \
@@ -21,12 +22,16 @@
   TS_ELEMENT_WIDTHS(X, vbcst) TS_ELEMENT_WIDTHS(X, vextbcst) X(vextbcst128) TS_ELEMENT_WIDTHS(X, vextract)             \
   TS_ELEMENT_WIDTHS(X, vinsert) TS_ELEMENT_WIDTHS(X, vpush_lo) TS_ELEMENT_WIDTHS(X, vpush_hi)                          \
   X(vshift) X(vshift_align) X(vshuffle) X(srs2) X(srs4) X(ups2) X(ups4) X(pack) X(unpack) X(to_bf16) X(from_bf16)      \
-  X(vfloor) X(vmul) X(vmac) X(vaddmac) X(vaccumulate)
+  X(vfloor) X(vmul) X(vmac) X(vaddmac) X(vaccumulate) X(vexp2) X(vtanh) X(unpack_blocks) X(pack_blocks) X(to_blocks)    \
+  X(merge_blocks) X(shuffle_exponents) X(vmac_blocks)
 
 // Each is followed by a twin, NAME_post, that also advances the pointer.
 #define TS_LOAD_OPERATIONS(X)                                                                                          \
-  X(load_s8) X(load_u8) X(load_s16) X(load_u16) X(load4) X(load16) X(load16_widened) X(load32) X(load64)
-#define TS_STORE_OPERATIONS(X) X(store1) X(store2) X(store4) X(store16) X(store32) X(store64)
+  X(load_s8) X(load_u8) X(load_s16) X(load_u16) X(load4) X(load16) X(load16_widened) X(load32) X(load64)           \
+  X(load_unaligned64) X(load_unaligned68) X(load_unaligned72)
+#define TS_STORE_OPERATIONS(X)                                                                                         \
+  X(store1) X(store2) X(store4) X(store16) X(store32) X(store64) X(store_unaligned64) X(store_unaligned68)             \
+  X(store_unaligned72)
 
 // Loads that work out their own addresses.
 #define TS_GATHER_OPERATIONS(X) X(gather)

@@ -2,7 +2,8 @@
 //
 //   sizes N...                       a bundle's bytes, by the low four bits of its first byte
 //   bundle BYTES MASK BITS slot@bit...
-//   class NAME family*step+base=CODE...   register codes; the n bits of CODE are the number, and '.' is ignored
+//   class NAME family*step+base=CODE...   register codes; the n bits of CODE are the number, and '.' is ignored.
+//                                    The name of an earlier class stands for all of its codes
 //   set X                            alternatives, one on each indented line: BITS | field 0 | field 1...
 //   SLOT PATTERN | TEXT | MEANING    a form
 //
@@ -33,7 +34,8 @@ typedef TS_VEC(char *) strings;
 
 typedef struct register_class {
   const char *name;
-  int first_rule, rule_count;
+  int first_rule;
+  strings rules;
 } register_class;
 
 // The initialisers of one array.
@@ -102,26 +104,44 @@ static void read_bundle(generator *g, strings words) {
   ts_put(row, "}}");
 }
 
+static const register_class *class_named(const generator *g, const char *name) {
+  TS_EACH(class, &g->classes)
+    if (!strcmp(class->name, name))
+      return class;
+  return NULL;
+}
+
+static void add_rule(generator *g, char *word) {
+  const char *code = strchr(word, '=');
+  const register_class *earlier = class_named(g, word);
+  if (earlier) {
+    TS_EACH(rule, &earlier->rules)
+      add_rule(g, *rule);
+  } else if (code++) {
+    TS_PUSH(&g->arena, &TS_LAST(&g->classes)->rules, word);
+    ts_putf(add_row(g, &g->rules), "{%" PRIu64 ", %" PRIu64 ", %" PRIu64 ", TS_FAMILY_%.*s, %ld, %ld}",
+            bits_marked(code, "01"), bits_marked(code, "1"), bits_marked(code, "n"), (int)strcspn(word, "*+="), word,
+            number_after(word, '*', 1), number_after(word, '+', 0));
+  } else {
+    complain(g, "unknown class", word);
+  }
+}
+
 // Consecutive lines with one name make one class.
 static void read_class(generator *g, strings words) {
   if (!g->classes.count || strcmp(TS_LAST(&g->classes)->name, words.items[1]) != 0)
     TS_PUSH(&g->arena, &g->classes, (register_class){words.items[1], g->rules.count});
-  for (size_t i = 2; i < words.count; i++, TS_LAST(&g->classes)->rule_count++) {
-    const char *word = words.items[i], *code = strchrnul(word, '=');
-    code += *code != 0;
-    ts_putf(add_row(g, &g->rules), "{%" PRIu64 ", %" PRIu64 ", %" PRIu64 ", TS_FAMILY_%.*s, %ld, %ld}",
-            bits_marked(code, "01"), bits_marked(code, "1"), bits_marked(code, "n"), (int)strcspn(word, "*+="), word,
-            number_after(word, '*', 1), number_after(word, '+', 0));
-  }
+  for (size_t i = 2; i < words.count; i++)
+    add_rule(g, words.items[i]);
 }
 
 static void add_operand(generator *g, uint64_t field, const char *type) {
   ts_text *row = add_row(g, &g->operands);
-  TS_EACH(class, &g->classes)
-    if (!strcmp(class->name, type)) {
-      ts_putf(row, "{0x%" PRIx64 ", TS_OPERAND_REGISTER, 1, %d, %d}", field, class->first_rule, class->rule_count);
-      return;
-    }
+  const register_class *class = class_named(g, type);
+  if (class) {
+    ts_putf(row, "{0x%" PRIx64 ", TS_OPERAND_REGISTER, 1, %d, %zu}", field, class->first_rule, class->rules.count);
+    return;
+  }
   if (!*type || !strchr("usn", *type) || !isdigit(type[1]))
     complain(g, "unknown operand type", type);
   ts_putf(row, "{0x%" PRIx64 ", TS_OPERAND_%s, %s}", field,
@@ -190,7 +210,7 @@ static void add_form(generator *g, size_t slot, const char *pattern, const char 
     ts_put_char(&text, *at);
     if (*at++ != '$')
       continue;
-    size_t length = strcspn(at + 2, " ,]");
+    size_t length = strcspn(at + 2, " ,[].");
     ts_put_char(&letters, *at);
     add_operand(g, bits_marked(pattern, (char[]){*at, 0}), ts_strndup(&g->arena, at + 2, length));
     at += 2 + length;
@@ -203,12 +223,12 @@ static void add_form(generator *g, size_t slot, const char *pattern, const char 
           letters.count, g->parts.count - first_part, first_operand, first_part);
 }
 
+// Sets without bits go first, since their fields may mention those of the pattern.
 static char first_set(const char *pattern, const char *rest) {
-  for (; *pattern; pattern++)
-    if (isupper(*pattern))
-      return *pattern;
-  const char *brace = strchr(rest, '{');
-  return brace && isupper(brace[1]) ? brace[1] : 0;
+  for (const char *brace = strchr(rest, '{'); brace; brace = strchr(brace + 1, '{'))
+    if (isupper(brace[1]) && !strchr(pattern, brace[1]))
+      return brace[1];
+  return pattern[strcspn(pattern, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")];
 }
 
 static void expand(generator *g, size_t slot, const char *pattern, const char *rest) {

@@ -18,9 +18,9 @@ enum {
   TS_MOST_UOP_OPERANDS = 12,
   TS_MOST_STEPS = 24,   // of an instruction
   TS_MOST_FLIGHTS = 64, // the sum over the slots of the longest instruction's cycles
-  TS_FRAME_BYTES = 768,
+  TS_FRAME_BYTES = 960,
   TS_CONSTANTS = 8192,
-  TS_SCRATCH_BYTES = 96 << 10,
+  TS_SCRATCH_BYTES = 88 << 10,
   TS_MEMORY_PORTS = 3,
   TS_LONGEST_BLOCK = 192, // cycles
   TS_UNLOGGED = TS_MEMORY_PORTS * TS_LONGEST_BLOCK,
@@ -106,7 +106,7 @@ typedef struct ts_trap {
 
 typedef enum ts_simd { TS_SIMD_NONE, TS_SIMD_AVX2, TS_SIMD_AVX512 } ts_simd;
 
-enum { TS_FRAMES = 2 * TS_MOST_FLIGHTS, TS_PAGE_SHIFT = 16, TS_SHUFFLE_MODES = 64, TS_MAC_PLANS = 512 };
+enum { TS_FRAMES = 2 * TS_MOST_FLIGHTS, TS_PAGE_SHIFT = 16, TS_SHUFFLE_MODES = 64, TS_MAC_PLANS = 1024 };
 
 struct ts_cpu {
   // What a uop can name. Registers, frames and `pipeline` are the core's state; the rest can be worked out again.
@@ -121,7 +121,7 @@ struct ts_cpu {
   ts_trap trap;
   _Alignas(64) uint8_t shuffles[TS_SHUFFLE_MODES][64];
   uint64_t shuffles_known;
-  const struct ts_mac_plan *plans[TS_MAC_PLANS]; // by shape and signs
+  const struct ts_mac_plan *plans[TS_MAC_PLANS]; // by shape, signs and width
   _Alignas(64) uint8_t zeros[256];
   uint8_t discarded[64];
 

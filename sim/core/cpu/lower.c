@@ -9,7 +9,7 @@ typedef struct lowering {
   const char *refusal;
   ts_lowered lowered;
   ts_step steps[TS_MOST_STEPS];
-  ts_place temporaries[4], written[TS_MOST_STEPS];
+  ts_place temporaries[6], written[TS_MOST_STEPS];
   uint32_t temporary_count, written_count;
   uint32_t earliest; // the time of the previous part
 } lowering;
@@ -54,8 +54,10 @@ static ts_place temporary(lowering *l, uint32_t bytes) {
 // The vector bypass starts at the low half of a register.
 static bool takes_bypass(ts_bypass bypass, uint32_t offset) {
   bool accumulator = offset >= offsetof(ts_register_file, accumulators) && offset < offsetof(ts_register_file, fifos);
+  bool exponent = offset >= offsetof(ts_register_file, exponents) && offset < offsetof(ts_register_file, vectors);
   bool vector = offset >= offsetof(ts_register_file, vectors) && offset < offsetof(ts_register_file, accumulators);
-  return bypass == TS_ACCUMULATOR_BYPASS ? accumulator : bypass == TS_VECTOR_BYPASS && vector && offset % 64 == 0;
+  return bypass == TS_ACCUMULATOR_BYPASS ? accumulator
+                                         : bypass == TS_VECTOR_BYPASS && (exponent || (vector && offset % 64 == 0));
 }
 
 static resolved resolve_register(lowering *l, const ts_argument *argument, ts_family id, uint32_t number) {

@@ -1,5 +1,5 @@
 // The multiplier's operations: the options of the configuration word around a plan's kernel. The including file
-// defines add_floats.
+// defines add_floats and add_scaled.
 #pragma once
 
 #include "sim/core/cpu/operations/multiplier.h"
@@ -35,16 +35,27 @@ INLINE void prepare_accumulators(ts_cpu *cpu, const ts_uop *u, uint32_t options,
     ((uint32_t *)first)[i] += ((uint32_t *)second)[i];
 }
 
-static bool fits_operands(const ts_mac_plan *plan, const ts_uop *u) {
+INLINE const ts_mac_plan *find_plan(ts_cpu *cpu, const ts_uop *u, uint32_t options) {
+  uint32_t index = (options & TS_MAC_PLAN_BITS) | (u->source_bytes | u->third_bytes) >> 7;
+  return TS_LIKELY(cpu->plans[index]) ? cpu->plans[index] : ts_make_mac_plan(cpu, index);
+}
+
+INLINE bool fits_operands(const ts_mac_plan *plan, const ts_uop *u) {
   return plan && plan->bytes <= u->bytes && plan->a_bytes <= u->source_bytes && plan->b_bytes <= u->third_bytes;
+}
+
+// Lanes of the accumulator that a narrow shape does not reach pass through.
+INLINE void pass_spare_lanes(ts_cpu *cpu, const ts_uop *u, const uint8_t *first, size_t used) {
+  for (size_t at = used; first != BYTES(0) && at < u->bytes; at += 64)
+    memcpy(BYTES(0) + at, first + at, 64);
 }
 
 // Operands: result, a, b, configuration, the options that the instruction turns over, then the accumulators.
 static __attribute__((noinline)) void multiply_with_options(ts_cpu *cpu, const ts_uop *u, int accumulators) {
   uint32_t options = WORD(3) ^ WORD(4), negated_terms = options >> TS_MAC_TERM_MASK_SHIFT;
-  const ts_mac_plan *plan = cpu->plans[(options & TS_MAC_PLAN_BITS) / 2];
-  plan = plan ? plan : ts_make_mac_plan(cpu, options);
-  if (!fits_operands(plan, u) || (negated_terms && plan->shape.kind != TS_PRODUCT_COMPLEX)) {
+  const ts_mac_plan *plan = find_plan(cpu, u, options);
+  if (!fits_operands(plan, u) || plan->shape.kind == TS_PRODUCT_BLOCKS ||
+      (negated_terms && plan->shape.kind != TS_PRODUCT_COMPLEX)) {
     ts_cpu_trap(cpu, u, TS_TRAP_SHAPE, WORD(3));
     return;
   }
@@ -57,21 +68,23 @@ static __attribute__((noinline)) void multiply_with_options(ts_cpu *cpu, const t
     ts_complex_mac(plan, (int64_t *)first, BYTES(1), BYTES(2), negated_terms);
   else
     plan->kernel(plan, first, BYTES(1), BYTES(2), first, is_float && accumulators > 1 ? second : NULL);
-  adjust_accumulator(BYTES(0), first, plan->bytes, plan->shape.amode, subtracts, false);
-  for (uint32_t *lane = &WORD(0); is_float && subtracts && lane < &WORD(0) + plan->bytes / 4; lane++)
-    *lane = *lane == (uint32_t)TS_FLOAT_SIGN ? 0 : *lane;
-  memset(BYTES(0) + plan->bytes, 0, u->bytes - plan->bytes);
+  adjust_accumulator(BYTES(0), first, u->bytes, plan->shape.amode, subtracts, false);
+  uint32_t *lanes = &WORD(0);
+  for (size_t i = 0, count = is_float && subtracts ? u->bytes / 4 : 0; i < count; i++)
+    lanes[i] = lanes[i] == (uint32_t)TS_FLOAT_SIGN ? 0 : lanes[i];
 }
 
 INLINE void multiply(ts_cpu *cpu, const ts_uop *u, int accumulators) {
   uint32_t options = WORD(3) ^ WORD(4);
-  const ts_mac_plan *plan = cpu->plans[(options & TS_MAC_PLAN_BITS) / 2];
-  if (TS_UNLIKELY(options & ~(TS_MAC_PLAN_BITS | TS_MAC_ZERO_FIRST) || !plan || plan->bytes != u->bytes ||
-                  plan->a_bytes > u->source_bytes || plan->b_bytes > u->third_bytes || !plan->kernel))
+  const ts_mac_plan *plan = find_plan(cpu, u, options);
+  if (TS_UNLIKELY(options & ~(TS_MAC_PLAN_BITS | TS_MAC_ZERO_FIRST) || !fits_operands(plan, u) ||
+                  plan->shape.kind == TS_PRODUCT_COMPLEX || plan->shape.kind == TS_PRODUCT_BLOCKS)) {
     multiply_with_options(cpu, u, accumulators);
-  else
-    plan->kernel(plan, BYTES(0), BYTES(1), BYTES(2),
-                 !accumulators || options & TS_MAC_ZERO_FIRST ? cpu->zeros : BYTES(5), NULL);
+    return;
+  }
+  const uint8_t *first = !accumulators || options & TS_MAC_ZERO_FIRST ? cpu->zeros : BYTES(5);
+  pass_spare_lanes(cpu, u, first, plan->bytes);
+  plan->kernel(plan, BYTES(0), BYTES(1), BYTES(2), first, NULL);
 }
 
 OPERATION(vmul) { multiply(cpu, u, 0); }

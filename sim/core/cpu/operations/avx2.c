@@ -71,8 +71,17 @@ static void byte_matrix_mac(const ts_mac_plan *plan, void *out, const void *a, c
           b_keep = _mm256_set1_epi16(plan->b_signed ? -1 : 0xff);
   __m128i interleave = _mm_setr_epi8(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15);
   __m256i pairs[4];
+  __m128i bytes[4];
+  bool transposed = plan->shape.b.term == 1;
+  if (transposed)
+    interleave = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
   for (int k = 0; k < 4; k++)
-    pairs[k] = _mm256_cvtepi8_epi16(_mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)b + k), interleave)) & b_keep;
+    bytes[k] = _mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)b + k), interleave);
+  __m128 *words = (__m128 *)bytes;
+  if (transposed)
+    _MM_TRANSPOSE4_PS(words[0], words[1], words[2], words[3]);
+  for (int k = 0; k < 4; k++)
+    pairs[k] = _mm256_cvtepi8_epi16(bytes[k]) & b_keep;
   for (size_t row = 0; row < plan->shape.rows; row++) {
     __m256i x = _mm256_cvtepi8_epi16(_mm_set1_epi64x(((const int64_t *)a)[row])) & a_keep;
     __m256i low = _mm256_add_epi32(_mm256_madd_epi16(_mm256_shuffle_epi32(x, 0x00), pairs[0]),
@@ -85,8 +94,7 @@ static void byte_matrix_mac(const ts_mac_plan *plan, void *out, const void *a, c
 
 static void speed_up(ts_arena *arena, ts_mac_plan *plan) {
   const ts_mac_shape *shape = &plan->shape;
-  if (shape->kind == TS_PRODUCT_INTEGER && shape->a_bits == 8 && shape->b_bits == 8 && shape->terms == 8 &&
-      shape->columns == 8 && !shape->a.column)
+  if (shape->a_bits == 8 && shape->b_bits == 8 && shape->terms == 8 && shape->columns == 8 && !shape->a.column)
     plan->kernel = byte_matrix_mac;
   else
     speed_up_any_shape(arena, plan);

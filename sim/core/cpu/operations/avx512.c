@@ -104,7 +104,7 @@ INLINE void halfword_dot(const ts_mac_plan *plan, __m512i *out, const void *a, c
   }
 }
 
-// X(bits of both factors, amode, lanes, terms)
+// X(bits of both factors, whether results have 64 bits, lanes, terms)
 #define DOT_KERNELS(X)                                                                                                 \
   X(8, 0, 32, 4)                                                                                                       \
   X(8, 0, 32, 8) X(8, 0, 64, 8) X(16, 0, 32, 2) X(16, 0, 64, 2) X(16, 1, 16, 2) X(16, 1, 16, 4) X(16, 1, 32, 4)
@@ -120,11 +120,11 @@ DOT_KERNELS(DOT_KERNEL)
 
 static ts_mac_kernel *dot_kernel(const ts_mac_plan *plan) {
   const ts_mac_shape *shape = &plan->shape;
-  if (shape->kind != TS_PRODUCT_INTEGER || shape->a_bits != shape->b_bits || plan->a_bytes > 64 || plan->b_bytes > 64 ||
+  if (shape->kind == TS_PRODUCT_BF16 || shape->a_bits != shape->b_bits || plan->a_bytes > 64 || plan->b_bytes > 64 ||
       (shape->a_bits == 16 && !(plan->a_signed && plan->b_signed)))
     return NULL;
 #define MATCH_KERNEL(bits, mode, lanes, term_count)                                                                    \
-  if (shape->a_bits == (bits) && shape->amode == (mode) && ts_mac_lanes(shape) == (lanes) &&                           \
+  if (shape->a_bits == (bits) && (shape->amode == TS_ACC64) == (mode) && ts_mac_lanes(shape) == (lanes) &&             \
       shape->terms == (term_count))                                                                                    \
     return dot_##bits##_##mode##_##lanes##_##term_count;
   DOT_KERNELS(MATCH_KERNEL)

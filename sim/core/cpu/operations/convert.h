@@ -164,3 +164,15 @@ OPERATION(vfloor) {
   }
   memcpy(BYTES(0), out, sizeof out);
 }
+
+// Hardware's are coarser than these, in a way that is not public.
+INLINE void apply_function(ts_cpu *cpu, const ts_uop *u, float (*function)(float)) {
+  uint16_t out[16];
+  for (int i = 0; i < 16; i++) {
+    uint32_t bits = ts_f32_bits(function(((const float *)BYTES(1))[i]));
+    out[i] = bits & 0x7f800000 ? ts_f32_to_bf16(bits) : 0;
+  }
+  memcpy(BYTES(0), out, sizeof out);
+}
+OPERATION(vexp2) { apply_function(cpu, u, exp2f); }
+OPERATION(vtanh) { apply_function(cpu, u, tanhf); }

@@ -48,27 +48,47 @@ INLINE uint8_t *access_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address, ui
   return TS_LIKELY(page) ? page + (uint16_t)address : outside_memory(cpu, u, address, stores);
 }
 
+// The same for a FIFO's bytes, which start anywhere and take one pair of banks.
+INLINE void access_unaligned(ts_cpu *cpu, const ts_uop *u, uint8_t *data, uint32_t address, uint32_t bytes,
+                             bool stores) {
+  address &= TS_ADDRESS_MASK;
+  if (TS_LIKELY(cpu->pages[address >> TS_PAGE_SHIFT] && (uint16_t)address + bytes <= 1 << TS_PAGE_SHIFT)) {
+    uint8_t *memory = access_memory(cpu, u, address, 64, stores) + address % 64;
+    memcpy(stores ? memory : data, stores ? data : memory, bytes);
+    return;
+  }
+  for (uint32_t i = 0; i < bytes; i++) {
+    uint8_t *memory = access_memory(cpu, u, address + i, 1, stores);
+    *(stores ? memory : data + i) = stores ? data[i] : *memory;
+  }
+}
+
 // The operands are the data, a pointer and an offset. The twin adds the offset afterwards, into a fourth operand.
-#define ACCESS(name, bytes, stores, transfer)                                                                          \
+#define ACCESS(name, transfer)                                                                                         \
   OPERATION(name) {                                                                                                    \
-    uint8_t *data = BYTES(0), *memory = access_memory(cpu, u, WORD(1) + WORD(2), bytes, stores);                       \
+    uint32_t address = WORD(1) + WORD(2);                                                                              \
+    uint8_t *data = BYTES(0);                                                                                          \
     transfer;                                                                                                          \
   }                                                                                                                    \
   OPERATION(name##_post) {                                                                                             \
-    uint32_t pointer = WORD(1);                                                                                        \
-    WORD(3) = (pointer + WORD(2)) & TS_ADDRESS_MASK;                                                                   \
-    uint8_t *data = BYTES(0), *memory = access_memory(cpu, u, pointer, bytes, stores);                                 \
+    uint32_t address = WORD(1);                                                                                        \
+    uint8_t *data = BYTES(0);                                                                                          \
+    WORD(3) = (address + WORD(2)) & TS_ADDRESS_MASK;                                                                   \
     transfer;                                                                                                          \
   }
-#define SCALAR_LOAD(name, type) ACCESS(name, sizeof(type), false, *(uint32_t *)data = *(type *)memory & u->mask)
-#define LOAD(bytes) ACCESS(load##bytes, bytes, false, memcpy(data, memory, bytes))
-#define STORE(bytes) ACCESS(store##bytes, bytes, true, memcpy(memory, data, bytes))
+#define MEMORY(bytes, stores) access_memory(cpu, u, address, bytes, stores)
+#define SCALAR_LOAD(name, type) ACCESS(name, *(uint32_t *)data = *(type *)MEMORY(sizeof(type), false) & u->mask)
+#define LOAD(bytes) ACCESS(load##bytes, memcpy(data, MEMORY(bytes, false), bytes))
+#define STORE(bytes) ACCESS(store##bytes, memcpy(MEMORY(bytes, true), data, bytes))
+#define UNALIGNED(bytes)                                                                                               \
+  ACCESS(load_unaligned##bytes, access_unaligned(cpu, u, data, address, bytes, false))                                 \
+  ACCESS(store_unaligned##bytes, access_unaligned(cpu, u, data, address, bytes, true))
 
 // clang-format off
 SCALAR_LOAD(load_s8, int8_t) SCALAR_LOAD(load_u8, uint8_t) SCALAR_LOAD(load_s16, int16_t)
 SCALAR_LOAD(load_u16, uint16_t) SCALAR_LOAD(load4, uint32_t) LOAD(16) LOAD(32) LOAD(64)
-ACCESS(load16_widened, 16, false, (memcpy(data, memory, 16), memset(data + 16, 0, 16)))
-STORE(1) STORE(2) STORE(4) STORE(16) STORE(32) STORE(64)
+ACCESS(load16_widened, (memcpy(data, MEMORY(16, false), 16), memset(data + 16, 0, 16)))
+STORE(1) STORE(2) STORE(4) STORE(16) STORE(32) STORE(64) UNALIGNED(64) UNALIGNED(68) UNALIGNED(72)
     // clang-format on
 
     // Four look-ups in a table whose every bank-wide row is stored twice, so that even and odd lanes use different

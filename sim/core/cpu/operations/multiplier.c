@@ -1,6 +1,9 @@
 // The multiplier in plain C: the definition that the SIMD kernels are tested against.
 #include "sim/core/cpu/operations/multiplier.h"
 
+#include "models/floats.h"
+
+#include <float.h>
 #include <stdlib.h>
 
 static int64_t element(const void *vector, int index, int bits, bool is_signed) {
@@ -79,6 +82,15 @@ uint32_t ts_add_floats(uint32_t a, uint32_t b) {
   return finish_sum(&sum);
 }
 
+static float without_denormal(float value) { return fpclassify(value) == FP_SUBNORMAL ? 0 : value; }
+
+uint32_t ts_add_scaled(uint32_t accumulator, int32_t sum, int32_t exponents) {
+  double scaled = ldexp(sum, exponents - 266);
+  float term = fabs(scaled) < FLT_MIN ? 0 : (float)scaled;
+  float total = without_denormal(ts_as_f32(accumulator)) + term;
+  return fabsf(total) < FLT_MIN ? 0 : ts_f32_bits(total);
+}
+
 void ts_plain_mac(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,
                   const void *second) {
   const ts_mac_shape *shape = &plan->shape;
@@ -119,8 +131,8 @@ void ts_complex_mac(const ts_mac_plan *plan, int64_t *out, const void *a, const 
     }
 }
 
-const ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t configuration) {
-  const ts_mac_shape *shape = ts_mac_shape_of(cpu->isa->arch, configuration);
+const ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t index) {
+  const ts_mac_shape *shape = ts_mac_shape_of(cpu->isa->arch, index, index & 1);
   if (!shape)
     return NULL;
   int parts = shape->kind == TS_PRODUCT_COMPLEX ? 2 : 1, last = ts_mac_lanes(shape) - 1;
@@ -128,13 +140,13 @@ const ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t configuration) {
   *plan = (ts_mac_plan){
       .kernel = parts == 1 ? ts_plain_mac : NULL,
       .shape = *shape,
-      .a_signed = configuration & TS_MAC_A_SIGNED,
-      .b_signed = configuration & TS_MAC_B_SIGNED,
+      .a_signed = index & TS_MAC_A_SIGNED,
+      .b_signed = index & TS_MAC_B_SIGNED,
       .a_bytes = ts_ceil_div((ts_mac_index(shape, shape->a, last, shape->terms - 1) + 1) * parts * shape->a_bits, 8),
       .b_bytes = ts_ceil_div((ts_mac_index(shape, shape->b, last, shape->terms - 1) + 1) * parts * shape->b_bits, 8),
       .bytes = ts_mac_lanes(shape) * parts * (shape->amode == TS_ACC64 ? 8 : 4),
   };
   if (plan->kernel && cpu->simd->speed_up)
     cpu->simd->speed_up(&cpu->core->arena, plan);
-  return cpu->plans[(configuration & TS_MAC_PLAN_BITS) / 2] = plan;
+  return cpu->plans[index] = plan;
 }

@@ -29,6 +29,11 @@ enum {
   TS_FLOAT_EXPONENT = 0x7f800000,
 };
 
-const ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t configuration); // NULL if the shape is not modelled
+// The lowest bit of a plan's index says that a factor is 128 bytes. NULL if the shape is not modelled.
+const ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t index);
+
+// `accumulator` + `sum` * 2^(`exponents` - 266), without denormals.
+uint32_t ts_add_scaled(uint32_t accumulator, int32_t sum, int32_t exponents);
+
 // Adds to `out`, since the terms to negate are not part of a plan.
 void ts_complex_mac(const ts_mac_plan *plan, int64_t *out, const void *a, const void *b, uint32_t negated_terms);

@@ -27,6 +27,14 @@ INLINE void add_floats(void *out, const void *a, const void *b, size_t bytes) {
     ((uint32_t *)out)[i] = ts_add_floats(((const uint32_t *)a)[i], ((const uint32_t *)b)[i]);
 }
 
+// Adds 64 integer sums to float accumulators, each scaled by the exponents of its row and its column.
+INLINE void add_scaled(void *out, const void *first, const void *sums, const uint8_t *row_exponents,
+                       const uint8_t *column_exponents, int columns, bool negates) {
+  for (int i = 0; i < 64; i++)
+    ((uint32_t *)out)[i] = ts_add_scaled(((const uint32_t *)first)[i], ((const int32_t *)sums)[i] * (negates ? -1 : 1),
+                                         row_exponents[i / columns] + column_exponents[i % columns]);
+}
+
 #include "sim/core/cpu/operations/vector.h"
 
 const ts_operations ts_plain_operations = {VECTOR_HANDLERS, count_stalls, NULL};

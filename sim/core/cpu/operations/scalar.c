@@ -107,6 +107,34 @@ OPERATION(address_3d) {
   WORD(3) = !inner_wraps ? outer : outer_wraps ? 0 : outer + 1;
 }
 
+// A load FIFO's pointer is ahead of its position by the bytes that it holds, and a store FIFO's is behind. Each access
+// moves at most the rest of one aligned word. Operands: position, pointer, count, the old ones of both, bytes.
+enum { FIFO_WORD = 64 };
+
+OPERATION(fifo_pop) {
+  uint32_t pointer = WORD(3), held = WORD(4), taken = WORD(5);
+  uint32_t fetched = (int32_t)held <= FIFO_WORD ? FIFO_WORD - pointer % FIFO_WORD : 0;
+  WORD(0) = (pointer - held) & TS_ADDRESS_MASK;
+  WORD(1) = (pointer + fetched) & TS_ADDRESS_MASK;
+  WORD(2) = held + fetched - taken;
+}
+
+// A flush pushes no bytes, and writes a word that is not full.
+OPERATION(fifo_push) {
+  uint32_t pointer = WORD(3), held = WORD(4), given = WORD(5), room = FIFO_WORD - pointer % FIFO_WORD;
+  uint32_t written = held + given >= room ? room : given ? 0 : held;
+  WORD(0) = (pointer + held) & TS_ADDRESS_MASK;
+  WORD(1) = (pointer + written) & TS_ADDRESS_MASK;
+  WORD(2) = held + given - written;
+}
+
+// A load FIFO's position before a pop and after it.
+OPERATION(fifo_position) {
+  uint32_t position = WORD(2) - WORD(3);
+  WORD(1) = (position + WORD(4)) & TS_ADDRESS_MASK;
+  WORD(0) = position & TS_ADDRESS_MASK;
+}
+
 // Header layouts: AM020 chapter 2.
 INLINE uint32_t with_odd_parity(uint32_t header) { return header | (uint32_t)!__builtin_parity(header) << 31; }
 

@@ -76,6 +76,25 @@ static void add_floats(void *out, const void *a, const void *b, size_t bytes) {
   }
 }
 
+INLINE ints without_denormals(ints bits) { return bits & ((bits & TS_FLOAT_EXPONENT) != 0); }
+
+INLINE void add_scaled(void *out, const void *first, const void *sums, const uint8_t *row_exponents,
+                       const uint8_t *column_exponents, int columns, bool negates) {
+  uint64_t padded[2][4] = {{*(const uint64_t *)row_exponents}, {*(const uint64_t *)column_exponents}};
+  padded[1][1] = columns > 8 ? ((const uint64_t *)column_exponents)[1] : 0;
+  ints rows[2] = {widen(padded[0], 8, false)},
+       of_columns[2] = {widen(padded[1], 8, false), widen(padded[1] + 1, 8, false)};
+  ints lanes, negation = (ints){0} - (int32_t)negates;
+  for (int i = 0; i < WIDTH; i++)
+    lanes[i] = i;
+  for (int i = 0; i < 64 / WIDTH; i++, lanes += WIDTH) {
+    ints column = lanes & (columns - 1), row = lanes >> (columns > 8 ? 4 : 3);
+    ints exponents = pick(rows, row) + pick(of_columns, column | ((column >= WIDTH) & INT32_MIN));
+    ints term = normalise((((const ints *)sums)[i] ^ negation) - negation, exponents + (127 + 23 - 266));
+    ((ints *)out)[i] = without_denormals((ints)((floats)without_denormals(((const ints *)first)[i]) + (floats)term));
+  }
+}
+
 // An entry holds the significand in its high half and the exponent in its low half. Marks lanes that held an infinity
 // or a NaN.
 INLINE ints split_bf16(ints *table, const uint8_t *elements, size_t bytes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/core/cpu/operations/accumulate.h"
+#include "sim/core/cpu/operations/block_floats.h"
 #include "sim/core/cpu/operations/convert.h"
 #include "sim/core/cpu/operations/lanes.h"
 #include "sim/core/cpu/operations/memory.h"
