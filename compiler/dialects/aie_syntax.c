@@ -40,7 +40,7 @@ static void parse_positional_bd(ts_parser *p, ts_op *op) {
     bool closes_2023_form = ts_eat(s, ">");
     ts_expect(s, ",");
     if (closes_2023_form) {
-      if (ts_scan_int(s))
+      if (!ts_eat(s, "A") && (ts_sees(s, "B") || ts_scan_int(s)))
         ts_scan_fail(s, op->loc, "tilesim does not model the B buffer of a double-buffered BD");
     } else if (ts_eat(s, "pad_value")) {
       ts_expect(s, "=");
@@ -167,9 +167,39 @@ static void print_acquired(ts_printer *printer, const ts_op *op) {
   ts_print_types_of(printer, op->results, op->result_count);
 }
 
+// Older transfers start with a column and a row, as integers or values. The allocation always decided the tile.
+static void parse_unused_tile(ts_parser *p, ts_op *op) {
+  (void)op;
+  ts_scanner *s = &p->s;
+  for (int i = 0; i < 2; i++) {
+    ts_cursor start = s->cursor;
+    if (ts_peek(s) == '%')
+      ts_scan_id(s, '%');
+    else if (ts_sees_number(s))
+      ts_scan_int(s);
+    if (!ts_eat(s, ","))
+      s->cursor = start;
+  }
+}
+
+// In 2023 a transfer listed the types of all its operands, in parentheses.
+static void parse_transfer_type(ts_parser *p, ts_op *op) {
+  ts_loc loc = ts_here(&p->s);
+  if (ts_peek(&p->s) == '(')
+    ts_scan_balanced(&p->s);
+  else
+    ts_expect_type(p, ts_operand(op, 0), ts_parse_type(p), loc);
+}
+
+static void print_transfer_type(ts_printer *printer, const ts_op *op) {
+  ts_print_type(printer, ts_operand(op, 0)->type);
+}
+
 const ts_custom_syntax ts_aie_syntax[] = {
     {"coordinates", parse_coordinates, print_coordinates, "col row"},
     {"positional_bd", parse_positional_bd, NULL, ""},
+    {"unused_tile", parse_unused_tile, NULL, ""},
+    {"transfer_type", parse_transfer_type, print_transfer_type, ""},
     {"vias", parse_vias, print_vias, "via_ingress_bundles via_ingress_channels via_egress_bundles via_egress_channels"},
     {"fifo_ends", parse_fifo_ends, print_fifo_ends, "dimensionsToStream dimensionsFromStreamPerConsumer"},
     {"fifo_contents", parse_fifo_contents, print_fifo_contents, "initValues"},

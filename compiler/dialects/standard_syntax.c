@@ -188,6 +188,20 @@ static void print_arrow_results(ts_printer *printer, const ts_op *op) {
   ts_put(printer->out, ") ");
 }
 
+static void parse_bare_results(ts_parser *p, ts_op *op) {
+  if (!ts_eat(&p->s, "->"))
+    return;
+  do
+    ts_add_result(op, ts_parse_type(p));
+  while (ts_eat(&p->s, ","));
+}
+
+static void print_bare_results(ts_printer *printer, const ts_op *op) {
+  if (op->result_count)
+    ts_print_token(printer, "->");
+  ts_print_types_of(printer, op->results, op->result_count);
+}
+
 // assignments ::= "(" (%argument "=" value),* ")"
 static void parse_assignments(ts_parser *p, ts_op *op) {
   ts_expect(&p->s, "(");
@@ -470,6 +484,7 @@ const ts_custom_syntax ts_standard_syntax[] = {
     {"initial_value", parse_initial_value, print_initial_value, "initial_value"},
     {"flags", parse_flags, print_flags, "overflowFlags fastmath isExact"},
     {"select_types", parse_select_types, print_select_types, ""},
+    {"bare_results", parse_bare_results, print_bare_results, ""},
     {"arrow_results", parse_arrow_results, print_arrow_results, ""},
     {"scf_for", parse_scf_for, print_scf_for, "unsignedCmp"},
     {"else", parse_else, print_else, ""},

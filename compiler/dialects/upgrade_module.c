@@ -49,7 +49,23 @@ static void upgrade_function(ts_op *function) {
   ts_set_attr(function, "sym_visibility", NULL);
 }
 
-// It named a column rather than a tile, and shared its name with a memref.global that held nothing.
+// A shim allocation shared its name with a memref.global that held nothing.
+static void drop_placeholder(ts_op *global, ts_op *allocation) {
+  if (!ts_is(global, TS_OP_MEMREF_GLOBAL) || ts_has_attr(global, "initial_value") ||
+      !ts_is(allocation, TS_OP_AIE_SHIM_DMA_ALLOCATION))
+    return;
+  ts_erase(global);
+  ts_note_symbol(allocation);
+}
+
+// In files of that age `elf_file` named the compiler's output, and the body was still the program.
+static void drop_output_names(ts_op *device) {
+  TS_EACH_OP(core, ts_body(device))
+    if (core->kind == TS_OP_AIE_CORE && !ts_is(ts_first_op(ts_body(core)), TS_OP_AIE_END))
+      ts_set_attr(core, "elf_file", NULL);
+}
+
+// It named a column rather than a tile.
 static bool upgrade_shim_allocation(ts_op *op, ts_map *shims, ts_diags *diags) {
   ts_op *device = ts_parent(op), *twin = ts_lookup_in(device, ts_symbol_name(op));
   if (op->operand_count || !ts_has_attr(op, "col"))
@@ -57,6 +73,9 @@ static bool upgrade_shim_allocation(ts_op *op, ts_map *shims, ts_diags *diags) {
   int64_t column = ts_get_int(op, "col", -1);
   if (column < 0 || column > INT32_MAX)
     return ts_error(diags, op->loc, "the last number here is a column, which cannot be %" PRId64, column);
+  void **visited = ts_map_slot_int(op->ir->arena, shims, (uint64_t)device->id << 32 | UINT32_MAX);
+  if (!*visited)
+    drop_output_names(*visited = device);
   void **tile = ts_map_slot_int(op->ir->arena, shims, (uint64_t)device->id << 32 | (uint64_t)column);
   if (!*tile) {
     ts_builder builder = ts_before(op);
@@ -64,10 +83,7 @@ static bool upgrade_shim_allocation(ts_op *op, ts_map *shims, ts_diags *diags) {
   }
   ts_add_operand(op, "tile", ts_result(*tile));
   ts_set_attr(op, "col", NULL);
-  if (ts_is(twin, TS_OP_MEMREF_GLOBAL) && !ts_has_attr(twin, "initial_value")) {
-    ts_erase(twin);
-    ts_note_symbol(op);
-  }
+  drop_placeholder(twin, op);
   return true;
 }
 
@@ -255,6 +271,7 @@ static bool expand_loop_nest(ts_op *nest, ts_diags *diags) {
 static bool upgrade(ts_op *op, ts_map *shims, ts_diags *diags) {
   switch (op->kind) {
   case TS_OP_FUNC_FUNC: upgrade_function(op); return true;
+  case TS_OP_MEMREF_GLOBAL: drop_placeholder(op, ts_lookup_in(ts_parent(op), ts_symbol_name(op))); return true;
   case TS_OP_AIE_SHIM_DMA_ALLOCATION: return upgrade_shim_allocation(op, shims, diags);
   case TS_OP_AIE_OBJECTFIFO: return upgrade_shared_memory_choice(op, diags);
   case TS_OP_AIE_OBJECTFIFO_ACQUIRE: return upgrade_acquire(op, diags);

@@ -14,7 +14,6 @@ static const struct {
     {"aiex.ipu.", "aiex.npu."},
     {"aiex.runtime_sequence", "aie.runtime_sequence"},
     {"aiex.npu.shimtile_push_queue", "aiex.npu.push_queue"},
-    {"aie.objectfifo.createobjectfifo", "aie.objectfifo"},
     {"aie.multi", "aiex.multi"},
     {"aie.broadcast_packet", "aiex.broadcast_packet"},
     {"aie.bp_", "aiex.bp_"},
@@ -191,8 +190,6 @@ static void upgrade_route(ts_op *op) {
 
 // Until mid-2024 the innermost stride was always 1 and not written.
 static void upgrade_transfer(ts_op *op) {
-  take(op, "x");
-  take(op, "y");
   const ts_attr *strides = ts_get_attr(op, "strides");
   if (!strides || strides->kind != TS_ATTR_ARRAY || strides->count != 3 || strides->type != ts_int_type(op->ir, 64))
     return;
@@ -213,6 +210,15 @@ static void upgrade_iterators(ts_op *op) {
   ts_set_attr(op, "iterator_types", ts_array_attr(op->ir, items, iterators->count));
 }
 
+static bool move_task_bd_id(ts_op *task, ts_diags *diags) {
+  ts_value *id = ts_get_operand(task, "bd_id_val");
+  ts_op *bd = id ? ts_find_op(ts_body(task), TS_OP_AIE_DMA_BD) : NULL;
+  if (bd)
+    ts_add_operand(bd, "bd_id_val", id);
+  ts_remove_operands(task, "bd_id_val");
+  return bd || !id || ts_error(diags, task->loc, "this task has a `bd_id`, but no aie.dma_bd to give it to");
+}
+
 bool ts_upgrade_op(ts_op *op, ts_diags *diags) {
   if (ts_signature_of(op)->becomes != TS_OP_COUNT)
     op->kind = ts_signature_of(op)->becomes;
@@ -223,6 +229,7 @@ bool ts_upgrade_op(ts_op *op, ts_diags *diags) {
   case TS_OP_AIE_ROUTE: upgrade_route(op); break;
   case TS_OP_AIE_DMA_START: rename_attr(op, "channel_index", "channel"); break;
   case TS_OP_AIEX_NPU_DMA_MEMCPY_ND: upgrade_transfer(op); break;
+  case TS_OP_AIEX_DMA_CONFIGURE_TASK: return move_task_bd_id(op, diags);
   case TS_OP_VECTOR_CONTRACT: upgrade_iterators(op); break;
   case TS_OP_AIE_RUNTIME_SEQUENCE:
     if (!ts_has_attr(op, "sym_name"))

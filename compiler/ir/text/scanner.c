@@ -189,7 +189,7 @@ ts_word ts_scan_balanced(ts_scanner *s) {
   do {
     const char *at = s->cursor.at;
     if (!*at)
-      ts_scan_fail(s, start, "this `<` is never closed");
+      ts_scan_fail(s, start, "this bracket is never closed");
     size_t length = *at == '"' ? string_end(s, at) + 1 - at : ts_sees(s, "->") || ts_sees(s, ">=") ? 2 : 1;
     length = depth == 1 && *at == '>' ? 1 : length;
     depth += length > 1 ? 0 : strchr("<([{", *at) ? 1 : strchr(">)]}", *at) ? -1 : 0;

@@ -68,7 +68,7 @@ ts_word ts_scan_id(ts_scanner *s, char sigil); // %name, ^name, #name or !name, 
 ts_word ts_scan_string(ts_scanner *s);         // unescaped, in the arena, with a NUL after it
 const char *ts_scan_symbol(ts_scanner *s);
 const char *ts_scan_name(ts_scanner *s, const char *what); // a bare identifier or a string, in the arena
-ts_word ts_scan_balanced(ts_scanner *s);                   // `<...>` as it is written
+ts_word ts_scan_balanced(ts_scanner *s);                   // a bracket and what it holds, as written
 
 typedef struct {
   ts_loc loc;
