@@ -1,65 +1,92 @@
-// The iterative algorithm of Cooper, Harvey and Kennedy, on postorder numbers.
+// The algorithm of Lengauer and Tarjan with path compression. Chains of BDs can be long, so nothing here recurses.
 #include "compiler/ir/dominance.h"
 
-typedef TS_VEC(const ts_block *) block_list;
+// Nodes are numbered from 1 in depth-first preorder, and 0 is none.
+typedef struct {
+  const ts_block *block;
+  TS_VEC(int) predecessors;
+  int visited_successors, parent, semidominator, dominator;
+  int ancestor, best;              // in the forest of finished nodes; `best` has the least semidominator on the way up
+  int first_waiting, next_waiting; // lists of the nodes that share a semidominator
+  int next_free;                   // the next number within its interval
+} node;
 
-static int successor_count(const ts_block *block) { return block->last ? block->last->successor_count : 0; }
+typedef TS_VEC(node) node_list;
 
-// Chains of BDs can be long, so this keeps its own stack. Entry 0 of the result is unused.
-static block_list postorder(ts_arena *scratch, const ts_block *entry, ts_dominance *by_block) {
-  block_list order = {0}, stack = {0};
-  TS_PUSH(scratch, &order, NULL);
-  TS_PUSH(scratch, &stack, entry);
-  by_block[entry->id].order = -1;
-  while (stack.count) {
-    const ts_block *block = *TS_LAST(&stack), *next = NULL;
-    for (int i = 0; i < successor_count(block); i++)
-      next = by_block[block->last->successors[i]->id].order ? next : block->last->successors[i];
-    if (next) {
-      by_block[next->id].order = -1;
-      TS_PUSH(scratch, &stack, next);
-    } else {
-      by_block[block->id].order = (int)order.count;
-      TS_PUSH(scratch, &order, stack.items[--stack.count]);
+static node_list number_blocks(ts_arena *scratch, const ts_block *entry, ts_dominance *by_block) {
+  node_list nodes = {0};
+  TS_PUSH(scratch, &nodes, (node){0});
+  TS_PUSH(scratch, &nodes, ((node){.block = entry, .semidominator = 1, .best = 1}));
+  by_block[entry->id].order = 1;
+  for (int at = 1; at;) {
+    node *from = &nodes.items[at];
+    if (!from->block->last || from->visited_successors == from->block->last->successor_count) {
+      at = from->parent;
+      continue;
     }
+    const ts_block *target = from->block->last->successors[from->visited_successors++];
+    int *order = &by_block[target->id].order;
+    bool is_new = !*order;
+    if (is_new) {
+      *order = (int)nodes.count;
+      TS_PUSH(scratch, &nodes, ((node){.block = target, .parent = at, .semidominator = *order, .best = *order}));
+    }
+    TS_PUSH(scratch, &nodes.items[*order].predecessors, at);
+    at = is_new ? *order : at;
   }
-  return order;
+  return nodes;
 }
 
-static int common_dominator(const int *parents, int a, int b) {
-  while (a != b) {
-    if (a < b)
-      a = parents[a];
-    else
-      b = parents[b];
+static int best_above(node *nodes, int *path, int start) {
+  int length = 0;
+  for (int at = start; nodes[nodes[at].ancestor].ancestor; at = nodes[at].ancestor)
+    path[length++] = at;
+  while (length--) {
+    node *own = &nodes[path[length]], *above = &nodes[own->ancestor];
+    if (nodes[above->best].semidominator < nodes[own->best].semidominator)
+      own->best = above->best;
+    own->ancestor = above->ancestor;
   }
-  return a;
+  return nodes[start].best;
+}
+
+static void find_immediate_dominators(ts_arena *scratch, node *nodes, int last) {
+  int *path = TS_NEW_ARRAY(scratch, int, last);
+  for (int i = last; i > 1; i--) {
+    node *own = &nodes[i], *parent = &nodes[own->parent];
+    TS_EACH(from, &own->predecessors) {
+      int candidate = nodes[best_above(nodes, path, *from)].semidominator;
+      own->semidominator = TS_MIN(own->semidominator, candidate);
+    }
+    own->next_waiting = nodes[own->semidominator].first_waiting;
+    nodes[own->semidominator].first_waiting = i;
+    own->ancestor = own->parent;
+    for (int at = parent->first_waiting; at; at = nodes[at].next_waiting) {
+      int best = best_above(nodes, path, at);
+      nodes[at].dominator = nodes[best].semidominator < nodes[at].semidominator ? best : own->parent;
+    }
+    parent->first_waiting = 0;
+  }
+  for (int i = 2; i <= last; i++)
+    if (nodes[i].dominator != nodes[i].semidominator)
+      nodes[i].dominator = nodes[nodes[i].dominator].dominator;
 }
 
 void ts_find_dominators(ts_arena *scratch, const ts_region *region, ts_dominance *by_block) {
-  block_list order = postorder(scratch, region->first, by_block);
-  int entry = (int)order.count - 1, *parents = TS_NEW_ARRAY(scratch, int, order.count);
-  parents[entry] = entry;
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (int from = entry; from > 0; from--)
-      for (int i = 0; i < successor_count(order.items[from]); i++) {
-        int *parent = &parents[by_block[order.items[from]->last->successors[i]->id].order];
-        int common = *parent ? common_dominator(parents, *parent, from) : from;
-        changed |= common != *parent;
-        *parent = common;
-      }
+  node_list list = number_blocks(scratch, region->first, by_block);
+  node *nodes = list.items;
+  int last = (int)list.count - 1;
+  find_immediate_dominators(scratch, nodes, last);
+  for (int i = last; i > 0; i--) {
+    int size = ++by_block[nodes[i].block->id].size;
+    if (nodes[i].dominator)
+      by_block[nodes[nodes[i].dominator].block->id].size += size;
   }
-  for (int i = 1; i <= entry; i++) {
-    int size = ++by_block[order.items[i]->id].size;
-    by_block[order.items[parents[i]]->id].size += i < entry ? size : 0;
-  }
-  int *next_free = TS_NEW_ARRAY(scratch, int, order.count);
-  next_free[entry] = 1;
-  for (int i = entry; i > 0; i--) {
-    ts_dominance *own = &by_block[order.items[i]->id];
-    own->enter = next_free[parents[i]];
-    next_free[parents[i]] += own->size;
-    next_free[i] = own->enter + 1;
+  nodes[0].next_free = 1;
+  for (int i = 1; i <= last; i++) {
+    ts_dominance *own = &by_block[nodes[i].block->id];
+    own->enter = nodes[nodes[i].dominator].next_free;
+    nodes[nodes[i].dominator].next_free += own->size;
+    nodes[i].next_free = own->enter + 1;
   }
 }

@@ -5,7 +5,7 @@
 
 // One for each block, by id. A block that the entry cannot reach has `enter` 0.
 typedef struct {
-  int order;       // in a depth-first postorder, from 1
+  int order;       // in a depth-first preorder, from 1
   int enter, size; // its interval in a preorder of the dominator tree
 } ts_dominance;
 

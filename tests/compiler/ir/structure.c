@@ -119,9 +119,17 @@ Test(ir, dominators_match_their_definition_on_random_graphs) {
   }
 }
 
+// binary16 has 11 significant bits, and none below 2^-24.
+static double nearest_half(double value) {
+  int last_bit = fabs(value) < 0x1p-14 ? -24 : ilogb(value) - 10;
+  double rounded = ldexp(nearbyint(ldexp(value, -last_bit)), last_bit);
+  return fabs(rounded) > 65504 ? copysign(INFINITY, value) : rounded;
+}
+
 Test(ir, floats_round_as_the_host_does) {
   cr_assert(read_text(&design, ""));
   const ts_type *half = ts_float_type(design.ir, 16), *single = ts_float_type(design.ir, 32);
+  cr_assert_eq(ts_float_bits(half, -1.5), 0xBE00);
   uint64_t seed = 5;
   int wrong = 0;
   for (int round = 0; round < 100000; round++) {
@@ -130,14 +138,10 @@ Test(ir, floats_round_as_the_host_does) {
     double small = ldexp(digits, (int)(ts_random(&seed) % 70) - 55),
            large = ldexp(digits, (int)(ts_random(&seed) % 310) - 185);
     union {
-      _Float16 value;
-      uint16_t bits;
-    } narrow = {(_Float16)small};
-    union {
       float value;
       uint32_t bits;
     } wide = {(float)large};
-    wrong += ts_float_bits(half, small) != narrow.bits || ts_float_from_bits(half, narrow.bits) != (double)narrow.value;
+    wrong += ts_float_from_bits(half, ts_float_bits(half, small)) != nearest_half(small);
     wrong += ts_float_bits(single, large) != wide.bits || ts_float_from_bits(single, wide.bits) != (double)wide.value;
   }
   cr_assert_eq(wrong, 0);

@@ -23,6 +23,14 @@ static const char *reprinted(reading *into, const char *text) {
   return printed(into);
 }
 
+static const char *replaced(const char *text, const char *from, const char *to) {
+  ts_text out = {&arena};
+  for (const char *found; (found = strstr(text, from)); text = found + strlen(from))
+    ts_putf(&out, "%.*s%s", (int)(found - text), text, to);
+  ts_put(&out, text);
+  return out.items;
+}
+
 static void expect_same_text(const char *got, const char *wanted) {
   size_t at = 0;
   while (got[at] && got[at] == wanted[at])
@@ -84,9 +92,8 @@ static const char *through_mlir_opt(const char *text) {
 
 // MLIR itself is the oracle: what tilesim prints means to it what the input meant, from custom and generic input alike.
 Test(text, mlir_reads_what_is_printed_as_the_same_program) {
-  char *standard = sample(&arena, "standard.mlir");
   // tilesim forwards this op's operand, so here nothing may use its result.
-  memcpy(strstr(standard, "load %aligned"), "load %m      ", strlen("load %aligned"));
+  const char *standard = replaced(sample(&arena, "standard.mlir"), "load %aligned", "load %m");
   const char *samples[] = {standard, arithmetic_sample()};
   for (size_t i = 0; i < TS_COUNT(samples); i++) {
     const char *generic = through_mlir_opt(samples[i]);
@@ -109,14 +116,6 @@ Test(text, older_spellings_and_shorthands_read_as_the_newest) {
     }
   }
   cr_assert_not_null(older);
-}
-
-static const char *replaced(const char *text, const char *from, const char *to) {
-  ts_text out = {&arena};
-  for (const char *found; (found = strstr(text, from)); text = found + strlen(from))
-    ts_putf(&out, "%.*s%s", (int)(found - text), text, to);
-  ts_put(&out, text);
-  return out.items;
 }
 
 Test(text, a_file_reads_the_same_however_it_was_saved) {
