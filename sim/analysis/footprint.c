@@ -8,10 +8,10 @@ static uint64_t gcd(uint64_t a, uint64_t b) { return b ? gcd(b, a % b) : a; }
 
 // Seen as rows of `pitch` bytes, the width of the columns that it touches.
 static uint64_t width_within(const ts_footprint *print, uint64_t pitch) {
-  if (!print->words || print->pattern.padded)
+  if (!print->words || print->pattern->padded)
     return print->high - print->low;
   uint64_t last = print->words - 1, width = 4;
-  for (const ts_walk_dimension *d = print->pattern.dimensions; d < print->pattern.dimensions + print->pattern.rank;
+  for (const ts_walk_dimension *d = print->pattern->dimensions; d < print->pattern->dimensions + print->pattern->rank;
        d++) {
     if (4 * (uint64_t)d->step % pitch)
       width += 4 * TS_MIN(last, d->size - 1) * d->step;
@@ -26,9 +26,9 @@ static bool apart_in_rows_of(const ts_footprint *a, const ts_footprint *b, uint6
 }
 
 bool ts_footprints_interleave(const ts_footprint *a, const ts_footprint *b) {
-  for (uint32_t i = 1; a->words && b->words && i < a->pattern.rank; i++)
-    for (uint32_t j = 1; j < b->pattern.rank; j++)
-      if (apart_in_rows_of(a, b, 4 * gcd(a->pattern.dimensions[i].step, b->pattern.dimensions[j].step)))
+  for (uint32_t i = 1; a->words && b->words && i < a->pattern->rank; i++)
+    for (uint32_t j = 1; j < b->pattern->rank; j++)
+      if (apart_in_rows_of(a, b, 4 * gcd(a->pattern->dimensions[i].step, b->pattern->dimensions[j].step)))
         return true;
   return false;
 }
@@ -49,7 +49,7 @@ static void add_rows(ts_arena *arena, rows *all, const ts_footprint *print, uint
     TS_PUSH(arena, all, (row){print->low, print->low + 1, side});
     TS_PUSH(arena, all, (row){print->high - 1, print->high, side});
   } else {
-    ts_walk walk = {.pattern = print->pattern};
+    ts_walk walk = {.pattern = *print->pattern};
     for (uint64_t done = 0, count, offset; done < print->words && (*credit -= COST_OF_A_ROW) > 0; done += count) {
       count = ts_walk_skip(&walk, (done < skipped ? skipped : print->words) - done, &offset);
       if (done >= skipped && offset != TS_PADDING)

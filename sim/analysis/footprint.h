@@ -7,7 +7,7 @@ typedef struct ts_footprint {
   uint64_t low, high; // bytes; `high` is one past the end
   bool dense;         // all of them. Otherwise those of the pattern or, without one, at least the two ends
   uint64_t words;     // that a DMA moves; 0 if there is no pattern
-  ts_pattern pattern;
+  const ts_pattern *pattern;
 } ts_footprint;
 
 // A quick test that can only prove them apart.

@@ -37,18 +37,13 @@ typedef struct hand_over {
 } hand_over;
 
 struct ts_order {
+  ts_observer observer;
   ts_array *array;
   TS_VEC(life) lives; // by actor id
   hand_over *log;
   uint64_t logged, searches;
   uint32_t polled; // the address that the controller's last op polled, or 0
 };
-
-ts_order *ts_order_create(ts_array *array) {
-  ts_order *order = TS_NEW(&array->arena, ts_order);
-  *order = (ts_order){array, .log = TS_NEW_ARRAY(&array->arena, hand_over, TS_ORDER_HISTORY)};
-  return order;
-}
 
 static inline life *life_of(ts_order *order, const ts_actor *actor) {
   while (TS_UNLIKELY(actor->id >= order->lives.count))
@@ -235,15 +230,9 @@ static void notice_op(ts_order *order, const ts_event *event) {
       learn(order, event->actor, publish(order, *actor));
 }
 
-#define KIND(name) (1u << TS_EVENT_##name)
-
-uint32_t ts_order_kinds(void) {
-  return KIND(ACQUIRE) | KIND(RELEASE) | KIND(LOCK_SET) | KIND(TASK_PUSH) | KIND(TASK_START) | KIND(TASK_END) |
-         KIND(TOKEN_TAKEN) | KIND(BD_START) | KIND(JOB_START) | KIND(JOB_END) | KIND(CASCADE_PUT) | KIND(CASCADE_GET) |
-         KIND(CORE_CONTROL) | KIND(CONTROLLER_OP);
-}
-
-void ts_order_notice(ts_order *order, const ts_event *event) {
+static void notice(ts_observer *observer, ts_array *array, const ts_event *event) {
+  ts_order *order = (ts_order *)observer;
+  (void)array;
   const ts_actor *actor = event->actor, *other = event->subject;
   const ts_channel *channel = (const ts_channel *)actor;
   const ts_mover *mover = event->subject;
@@ -292,4 +281,15 @@ void ts_order_notice(ts_order *order, const ts_event *event) {
   case TS_EVENT_CONTROLLER_OP: notice_op(order, event); break;
   default: break;
   }
+}
+
+ts_order *ts_order_watch(ts_array *array) {
+#define KIND(name) (1u << TS_EVENT_##name)
+  uint32_t kinds = KIND(ACQUIRE) | KIND(RELEASE) | KIND(LOCK_SET) | KIND(TASK_PUSH) | KIND(TASK_START) |
+                   KIND(TASK_END) | KIND(TOKEN_TAKEN) | KIND(BD_START) | KIND(JOB_START) | KIND(JOB_END) |
+                   KIND(CASCADE_PUT) | KIND(CASCADE_GET) | KIND(CORE_CONTROL) | KIND(CONTROLLER_OP);
+  ts_order *order = TS_NEW(&array->arena, ts_order);
+  *order = (ts_order){{notice, kinds}, array, .log = TS_NEW_ARRAY(&array->arena, hand_over, TS_ORDER_HISTORY)};
+  ts_array_observe(array, &order->observer);
+  return order;
 }

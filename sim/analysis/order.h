@@ -19,9 +19,7 @@ typedef struct ts_moment {
 
 typedef struct ts_order ts_order;
 
-ts_order *ts_order_create(ts_array *array);
-uint32_t ts_order_kinds(void); // of the events that it must see
-void ts_order_notice(ts_order *order, const ts_event *event);
+ts_order *ts_order_watch(ts_array *array); // it sees each event before observers that are added later
 
 ts_moment ts_order_now(ts_order *order, const ts_actor *actor);
 uint64_t ts_order_mark(const ts_order *order); // where the log stands

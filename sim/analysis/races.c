@@ -13,7 +13,7 @@ typedef struct record {
   ts_moment moment; // of its last word
   uint64_t mark;    // of the log, when it was made
   bool write;
-  ts_loc loc;
+  const ts_loc *loc; // or NULL
 } record;
 
 typedef struct range {
@@ -28,8 +28,9 @@ typedef struct region {
   const ts_host_buffer *host;
   ranges spans; // of the records, apart from them so that a search stays in the cache
   TS_VEC(record) records;
+  ts_pattern *patterns[MOST_RECORDS];
   uint32_t evictions;
-  bool has_writes;
+  range hulls[2]; // of all reads, and of all writes
   ranges written, reported;
 } region;
 
@@ -43,7 +44,7 @@ struct ts_races {
   int findings;
 };
 
-static region *tile_region(ts_races *races, ts_coord at) {
+static inline region *tile_region(ts_races *races, ts_coord at) {
   region **slot = &races->tiles[ts_tile_index(races->array->device, at)];
   if (!*slot) {
     *slot = TS_NEW(&races->array->arena, region);
@@ -73,7 +74,8 @@ static bool overlaps_any(const ranges *list, range span) {
 static void note_written(ts_races *races, region *memory, range span) {
   TS_EACH(each, &memory->written)
     if ((span.low <= each->high && each->low <= span.high) || each - memory->written.items == MOST_RECORDS) {
-      *each = (range){TS_MIN(each->low, span.low), TS_MAX(each->high, span.high)};
+      if (span.low < each->low || span.high > each->high)
+        *each = (range){TS_MIN(each->low, span.low), TS_MAX(each->high, span.high)};
       return;
     }
   TS_PUSH(&races->array->arena, &memory->written, span);
@@ -100,6 +102,10 @@ static const char *claim(ts_races *races, region *memory, uint64_t offset) {
                    symbol->fifo ? symbol->fifo : symbol->name, tile);
 }
 
+static ts_loc place_of(const ts_races *races, const record *access) {
+  return access->loc && access->loc->source ? *access->loc : ts_actor_loc(races->array, access->moment.actor);
+}
+
 static const char *repair_for(const record *a, const record *b, const region *memory) {
   if (memory->host)
     return "wait for the earlier transfer before starting the later one";
@@ -113,10 +119,10 @@ static void report_race(ts_races *races, region *memory, const record *earlier, 
   bool swap = earlier->moment.actor->kind == TS_ACTOR_CORE && later->moment.actor->kind != TS_ACTOR_CORE;
   const record *blamed = swap ? earlier : later, *other = swap ? later : earlier;
   const char *names[] = {ts_actor_name(array, blamed->moment.actor), ts_actor_name(array, other->moment.actor)};
-  ts_array_hazard(array, "race", blamed->loc, "race on %s: %s %s it and %s %s it, and nothing orders the two",
-                  claim(races, memory, shared), names[0], blamed->write ? "writes" : "reads", names[1],
-                  other->write ? "writes" : "reads");
-  ts_note(array->diags, other->loc, "%s %s it here", names[1], other->write ? "writes" : "reads");
+  ts_array_hazard(array, "race", place_of(races, blamed),
+                  "race on %s: %s %s it and %s %s it, and nothing orders the two", claim(races, memory, shared),
+                  names[0], blamed->write ? "writes" : "reads", names[1], other->write ? "writes" : "reads");
+  ts_note(array->diags, place_of(races, other), "%s %s it here", names[1], other->write ? "writes" : "reads");
   ts_note(array->diags, TS_NOWHERE, "likely repair: %s", repair_for(earlier, later, memory));
 }
 
@@ -124,7 +130,7 @@ static void report_race(ts_races *races, region *memory, const record *earlier, 
 static void check_written(ts_races *races, region *memory, const record *read) {
   ts_array *array = races->array;
   range span = {read->print.low, read->print.high};
-  if (!memory->tile || !array->controller.txn || overlaps_any(&memory->written, span))
+  if (!array->controller.txn || overlaps_any(&memory->written, span))
     return;
   note_written(races, memory, span);
   const ts_symbol *symbol = ts_buffer_at(array, memory->tile, span.low);
@@ -133,7 +139,7 @@ static void check_written(ts_races *races, region *memory, const record *read) {
   const char *what = claim(races, memory, span.low);
   memory->reported.count--; // a race on it is still worth a finding
   note_written(races, memory, (range){symbol->address, symbol->address + symbol->shape.bytes});
-  ts_array_hazard(array, "unwritten-read", read->loc,
+  ts_array_hazard(array, "unwritten-read", place_of(races, read),
                   "%s reads %s, which nothing has written yet; hardware gives whatever an earlier run left there",
                   ts_actor_name(array, read->moment.actor), what);
 }
@@ -156,16 +162,31 @@ static void check_pair(ts_races *races, region *memory, const record *earlier, c
     report_race(races, memory, earlier, later, shared);
 }
 
+// The pattern of a kept record is a copy, since the channel will soon walk another.
 static void keep(ts_races *races, region *memory, const record *access, size_t slot) {
+  ts_arena *arena = &races->array->arena;
   if (slot == SIZE_MAX && memory->records.count == MOST_RECORDS)
     slot = memory->evictions++ % MOST_RECORDS;
   if (slot == SIZE_MAX) {
     slot = memory->records.count;
-    TS_PUSH(&races->array->arena, &memory->records, *access);
-    TS_PUSH(&races->array->arena, &memory->spans, (range){0});
+    TS_PUSH(arena, &memory->records, *access);
+    TS_PUSH(arena, &memory->spans, (range){0});
   }
-  memory->records.items[slot] = *access;
-  memory->spans.items[slot] = (range){access->print.low, access->print.high};
+  record *kept = &memory->records.items[slot];
+  kept->print.low = memory->spans.items[slot].low = access->print.low;
+  kept->print.high = memory->spans.items[slot].high = access->print.high;
+  kept->print.dense = access->print.dense;
+  kept->print.words = access->print.words;
+  kept->moment.actor = access->moment.actor;
+  kept->moment.position = access->moment.position;
+  kept->mark = access->mark;
+  kept->write = access->write;
+  kept->loc = access->loc;
+  if (access->print.words) {
+    ts_pattern **copy = &memory->patterns[slot];
+    kept->print.pattern = *copy = *copy ? *copy : TS_NEW(arena, ts_pattern);
+    **copy = *access->print.pattern;
+  }
 }
 
 static void check(ts_races *races, region *memory, record *access) {
@@ -173,13 +194,13 @@ static void check(ts_races *races, region *memory, record *access) {
   const ts_actor *actor = access->moment.actor;
   access->mark = ts_order_mark(races->order);
   races->credit += CREDIT_PER_ACCESS;
-  if (!access->write)
-    check_written(races, memory, access);
-  else if (memory->tile)
-    note_written(races, memory, span);
-  memory->has_writes |= access->write;
+  bool near =
+      memory->tile || overlaps(memory->hulls[true], span) || (access->write && overlaps(memory->hulls[false], span));
+  range *hull = &memory->hulls[access->write];
+  hull->low = hull->high ? TS_MIN(hull->low, span.low) : span.low;
+  hull->high = TS_MAX(hull->high, span.high);
   size_t slot = SIZE_MAX;
-  for (size_t i = 0; i < memory->spans.count && (memory->tile || memory->has_writes); i++) {
+  for (size_t i = 0; near && i < memory->spans.count; i++) {
     if (!overlaps(memory->spans.items[i], span))
       continue;
     const record *earlier = &memory->records.items[i];
@@ -190,6 +211,12 @@ static void check(ts_races *races, region *memory, record *access) {
         earlier->print.high <= span.high && (access->print.dense || !earlier->print.dense))
       slot = i;
   }
+  bool repeated =
+      slot != SIZE_MAX && span.low == memory->spans.items[slot].low && span.high == memory->spans.items[slot].high;
+  if (!repeated && memory->tile && access->write)
+    note_written(races, memory, span);
+  else if (!repeated && memory->tile)
+    check_written(races, memory, access);
   keep(races, memory, access, slot);
 }
 
@@ -215,20 +242,22 @@ static void notice_transfer(ts_races *races, const ts_channel *channel) {
   uint64_t extent =
       write && words < transfer->length ? ts_pattern_extent(&channel->walk.pattern, words) : transfer->extent;
   record access = {
-      {low, low + 4 * extent, extent == words && !channel->walk.pattern.padded, words, channel->walk.pattern},
+      {low, low + 4 * extent, extent == words && !channel->walk.pattern.padded, words, &channel->walk.pattern},
       ts_order_now(races->order, &channel->actor),
       .write = write};
   access.moment.position -= !write; // it has been moved on past its last word
-  access.loc = ts_actor_loc(races->array, &channel->actor);
+  access.loc = transfer->origin ? &transfer->origin->loc : NULL;
   check(races, memory, &access);
 }
 
 static void notice_touch(ts_races *races, const ts_actor *actor, const ts_touch *touch) {
-  const ts_core *core = &((const ts_core_unit *)actor)->core;
+  const ts_core_unit *unit = (const ts_core_unit *)actor;
+  const ts_core *core = &unit->core;
   uint32_t relative = touch->low - core->window_base, offset = relative & ((1u << core->window_shift) - 1);
-  ts_coord at;
-  if (!ts_window_tile(races->array->device, actor->tile->at, (int)(relative >> core->window_shift), &at))
+  uint32_t window = relative >> core->window_shift;
+  if (window >= TS_CORE_WINDOWS || !unit->neighbours[window])
     return;
+  ts_coord at = unit->neighbours[window]->at;
   range span = {offset, offset + (touch->high - touch->low)};
   if (touch->kind == TS_TOUCH_MAYBE_WRITE) {
     note_written(races, tile_region(races, at), span);
@@ -237,7 +266,7 @@ static void notice_touch(ts_races *races, const ts_actor *actor, const ts_touch 
   record access = {{span.low, span.high, touch->dense},
                    ts_order_now(races->order, actor),
                    .write = touch->kind == TS_TOUCH_WRITE,
-                   .loc = touch->loc ? *touch->loc : ts_actor_loc(races->array, actor)};
+                   .loc = touch->loc};
   check(races, tile_region(races, at), &access);
 }
 
@@ -251,7 +280,7 @@ static void notice_register_write(ts_races *races, const ts_event *event) {
           &(record){{offset, offset + 4, true},
                     ts_order_now(races->order, event->actor),
                     .write = true,
-                    .loc = ts_origin_loc(races->array->origin)});
+                    .loc = races->array->origin ? &races->array->origin->loc : NULL});
 }
 
 static void forget_accesses(ts_races *races) {
@@ -265,7 +294,6 @@ static void notice(ts_observer *observer, ts_array *array, const ts_event *event
   (void)array;
   if (races->findings >= MOST_FINDINGS)
     return;
-  ts_order_notice(races->order, event);
   const ts_channel *channel = (const ts_channel *)event->actor;
   switch (event->kind) {
   case TS_EVENT_BD_START:
@@ -284,12 +312,12 @@ static void notice(ts_observer *observer, ts_array *array, const ts_event *event
 }
 
 ts_races *ts_races_watch(ts_array *array) {
-  uint32_t kinds = ts_order_kinds() | 1u << TS_EVENT_BD_START | 1u << TS_EVENT_BD_END | 1u << TS_EVENT_CORE_ACCESS |
+  uint32_t kinds = 1u << TS_EVENT_BD_START | 1u << TS_EVENT_BD_END | 1u << TS_EVENT_CORE_ACCESS |
                    1u << TS_EVENT_MEMORY_WRITE | 1u << TS_EVENT_RESET;
   ts_races *races = TS_NEW(&array->arena, ts_races);
   *races = (ts_races){{notice, kinds},
                       array,
-                      ts_order_create(array),
+                      ts_order_watch(array),
                       TS_NEW_ARRAY(&array->arena, region *, ts_tile_count(array->device)),
                       .credit = FIRST_CREDIT};
   ts_array_observe(array, &races->observer);
@@ -321,5 +349,5 @@ void ts_races_finish(ts_races *races) {
     TS_EACH(access, &(*memory)->records)
       if (access->write && races->findings < MOST_FINDINGS &&
           ts_order_search(races->order, controller, access->moment, access->mark) < access->moment.position)
-        report_unawaited(races, *memory, access->moment.actor, access->loc);
+        report_unawaited(races, *memory, access->moment.actor, place_of(races, access));
 }

@@ -157,9 +157,9 @@ void ts_array_configure(ts_array *array, const ts_config *config) {
 }
 
 void ts_array_observe(ts_array *array, ts_observer *observer) {
-  observer->next = array->observers;
-  array->observers = observer;
-  array->observed |= observer->kinds;
+  for (int kind = 0; kind < TS_EVENT_KIND_COUNT; kind++)
+    if (observer->kinds >> kind & 1)
+      TS_PUSH(&array->arena, &array->observers[kind], observer);
 }
 
 #define MESSAGE()                                                                                                      \

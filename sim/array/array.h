@@ -71,9 +71,7 @@ struct ts_array {
   const ts_device *device;
   const ts_timing *timing;
   uint32_t tick_shift; // ticks are cycles shifted left by this
-  uint32_t observed;   // the kinds of event that any observer wants
-  ts_observer *observers;
-  ts_actor *stepping; // NULL outside the run
+  ts_actor *stepping;  // NULL outside the run
   bool ended, at_rest, routes_stale;
   uint64_t start, last_activity; // the span that is reported begins at `start`
 
@@ -94,6 +92,7 @@ struct ts_array {
     double direction_free[2], free; // the cycles until which DDR is booked
   } ddr;
 
+  TS_VEC(ts_observer *) observers[TS_EVENT_KIND_COUNT];
   void *engine_state;
   ts_arena arena;
 };
@@ -141,12 +140,15 @@ static inline void ts_wake(ts_array *array, ts_actor *actor, uint64_t cycle) {
   array->engine->rescheduled(array, actor);
 }
 
-static inline void ts_emit(ts_array *array, ts_event event) {
-  if (array->observed >> event.kind & 1)
-    for (ts_observer *observer = array->observers; observer; observer = observer->next)
-      if (observer->kinds >> event.kind & 1)
-        observer->notice(observer, array, &event);
+static inline void ts_deliver_event(ts_array *array, ts_event_kind kind, const ts_event *event) {
+  for (size_t i = 0; i < array->observers[kind].count; i++) {
+    ts_observer *observer = array->observers[kind].items[i];
+    observer->notice(observer, array, event);
+  }
 }
+
+// ts_emit(array, (ts_event){...}). A macro, because copying the event would wait for all earlier stores to land.
+#define ts_emit(array, ...) ts_deliver_event(array, (__VA_ARGS__).kind, &(__VA_ARGS__))
 
 static inline void ts_account(const ts_array *array, ts_actor *actor) {
   if (array->now > array->start)

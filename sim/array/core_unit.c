@@ -54,12 +54,8 @@ static void granted(ts_array *array, ts_actor *actor) {
 static ts_lock *find_lock(ts_array *array, ts_core_unit *unit, const ts_request *request) {
   enum { LOCKS_PER_WINDOW = 16 };
   uint32_t window = request->index / LOCKS_PER_WINDOW;
-  ts_coord owner;
-  if (window < TS_CORE_WINDOWS && !unit->locks[window] &&
-      ts_window_tile(array->device, unit->actor.tile->at, (int)window, &owner))
-    unit->locks[window] = ts_tile_at(array, owner)->locks;
-  if (window < TS_CORE_WINDOWS && unit->locks[window])
-    return &unit->locks[window][request->index % LOCKS_PER_WINDOW];
+  if (window < TS_CORE_WINDOWS && unit->neighbours[window])
+    return &unit->neighbours[window]->locks[request->index % LOCKS_PER_WINDOW];
   ts_array_fault(array, "lock-out-of-range", request_loc(array, unit, request),
                  "%s uses lock id %u, and has no neighbour with such a lock", ts_actor_name(array, &unit->actor),
                  request->index);
@@ -301,7 +297,7 @@ ts_core_unit *ts_core_unit_at(ts_array *array, ts_tile *tile) {
   for (int window = 0; window < TS_CORE_WINDOWS; window++) {
     ts_coord owner;
     if (ts_window_tile(array->device, tile->at, window, &owner))
-      unit->core.windows[window] = ts_tile_at(array, owner)->memory;
+      unit->core.windows[window] = (unit->neighbours[window] = ts_tile_at(array, owner))->memory;
   }
   return unit;
 }

@@ -24,7 +24,7 @@ typedef struct ts_core_unit {
   ts_core_state state;
   uint64_t halt_at; // TS_NEVER while it is enabled
   uint32_t next_posted, next_touch;
-  ts_lock *locks[TS_CORE_WINDOWS];
+  ts_tile *neighbours[TS_CORE_WINDOWS]; // whose memory and locks are in each window
   ts_lock_waiter waiter;
 
   ts_mover inputs[TS_CORE_PORTS], outputs[TS_CORE_PORTS];

@@ -144,8 +144,9 @@ bool ts_channel_read_bd(ts_array *array, ts_channel *channel, int id) {
 
   uint64_t room;
   bool header = channel->direction == TS_MM2S && bd->packet_enable;
-  channel->walk = (ts_walk){(uint32_t *)reach(array, channel, &room), descriptor->pattern,
-                            .pad_value = channel->pad_value, .header_pending = header};
+  ts_walk_begin(&channel->walk, (uint32_t *)reach(array, channel, &room), &descriptor->pattern);
+  channel->walk.pad_value = channel->pad_value;
+  channel->walk.header_pending = header;
   if (header)
     channel->walk.header = ts_packet_header(tile->at, bd->packet_id, bd->packet_type, bd->out_of_order_id);
   transfer->done = 0;

@@ -25,6 +25,7 @@ typedef enum ts_event_kind {
   TS_EVENT_CORE_CONTROL,  // subject: ts_core_unit, which was enabled (amount 1) or reset (0)
   TS_EVENT_CONTROLLER_OP, // amount: the index of the op that now takes effect
   TS_EVENT_RESET,         // of the whole array
+  TS_EVENT_KIND_COUNT
 } ts_event_kind;
 
 typedef struct ts_event {
@@ -37,5 +38,4 @@ typedef struct ts_event {
 typedef struct ts_observer {
   void (*notice)(struct ts_observer *observer, ts_array *array, const ts_event *event);
   uint32_t kinds; // bit k asks for events of kind k
-  struct ts_observer *next;
 } ts_observer;

@@ -169,16 +169,15 @@ static void withdraw_tlast(ts_mover *writer) {
 
 // Jobs.
 
-void ts_job_start(ts_array *array, ts_mover *mover, ts_job job, uint64_t ready_cycle) {
-  mover->job = job;
-  mover->wanted = job.length;
+void ts_job_begin(ts_array *array, ts_mover *mover, uint64_t ready_cycle) {
+  mover->wanted = mover->job.length;
   mover->active = true;
   mover->met_tlast = false;
   mover->moved = mover->planned = 0;
   mover->done_at = TS_NEVER;
   mover->ready_tick = mover->next_tick = ready_cycle << array->tick_shift;
-  for (uint32_t i = 0; i < job.output_count; i++)
-    job.outputs[i]->writer = mover;
+  for (uint32_t i = 0; i < mover->job.output_count; i++)
+    mover->job.outputs[i]->writer = mover;
   end_at_tlast(mover);
   ts_emit(array, (ts_event){TS_EVENT_JOB_START, mover->actor, mover});
   array->engine->job_started(array, mover);

@@ -80,7 +80,11 @@ ts_pipe *ts_pipe_create(ts_array *array, ts_actor *source);
 void ts_pipe_attach(ts_array *array, ts_pipe *pipe, ts_mover *reader, uint32_t latency, uint32_t capacity);
 
 // For actors.
-void ts_job_start(ts_array *array, ts_mover *mover, ts_job job, uint64_t ready_cycle);
+void ts_job_begin(ts_array *array, ts_mover *mover, uint64_t ready_cycle); // the one in `mover->job`
+static inline void ts_job_start(ts_array *array, ts_mover *mover, ts_job job, uint64_t ready_cycle) {
+  mover->job = job; // here, so that it is built in place
+  ts_job_begin(array, mover, ready_cycle);
+}
 void ts_job_finish(ts_array *array, ts_mover *mover); // when the job has woken its actor
 void ts_job_cancel(ts_array *array, ts_mover *mover);
 void ts_pipe_end_after(ts_pipe *pipe, uint64_t words); // before those words' job starts: the last carries TLAST

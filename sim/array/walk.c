@@ -1,7 +1,5 @@
 #include "sim/array/walk.h"
 
-#include <string.h>
-
 static const uint32_t UNBOUNDED = UINT32_MAX;
 
 ts_pattern ts_pattern_of(const ts_bd *bd, int dimensions) {

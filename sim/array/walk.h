@@ -4,6 +4,8 @@
 #include "models/registers.h"
 #include "support/util.h"
 
+#include <string.h>
+
 typedef struct ts_walk_dimension {
   uint32_t size, step;     // words; the outermost size is UINT32_MAX
   uint32_t before, padded; // zeros ahead of the data, and the size with all of them
@@ -30,6 +32,12 @@ ts_pattern ts_pattern_of(const ts_bd *bd, int dimensions);
 uint64_t ts_pattern_extent(const ts_pattern *pattern, uint64_t words);
 // How many of the first `words` words come before one at or past the offset `limit`.
 uint64_t ts_pattern_words_below(const ts_pattern *pattern, uint64_t words, uint64_t limit);
+
+static inline void ts_walk_begin(ts_walk *walk, uint32_t *base, const ts_pattern *pattern) {
+  walk->base = base;
+  walk->pattern = *pattern;
+  memset(walk->index, 0, sizeof walk->index);
+}
 
 // A walk over consecutive words.
 static inline void ts_walk_words(ts_walk *walk, uint32_t *base) {
