@@ -184,11 +184,12 @@ bool ts_bind_data(ts_simulation *simulation) {
       symbol_binding(simulation, symbol);
 
   TS_EACH(output, &simulation->request->outputs) {
-    const ts_binding *binding = ts_binding_named(simulation, output->key);
+    ts_binding *binding = ts_binding_named(simulation, output->key);
     if (!binding || !ts_check_writable(&simulation->arena, output->value, &simulation->diags))
       return false;
     if (binding->kind == TS_PARAMETER_SCALAR)
       return ts_error(&simulation->diags, TS_NOWHERE, "%s is a scalar, so it has no output", binding->name);
+    binding->wanted = true;
     for (const ts_pair *earlier = simulation->request->outputs.items; earlier < output; earlier++)
       if (strcmp(earlier->value, output->value) == 0)
         return ts_error(&simulation->diags, TS_NOWHERE, "two outputs would be written to '%s'", output->value);

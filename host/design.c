@@ -27,16 +27,18 @@ static bool open_kernels(ts_opened_design *design, const ts_run_request *request
       TS_PUSH(&design->arena, &sources, *path);
     else if (!is_shared_object(file))
       objects[options->object_count++] = file;
-    else if (!ts_host_kernels_open(&design->kernels, *path, *path, diags))
+    else if (!request->open_kernels && !ts_host_kernels_open(design->kernels, *path, *path, diags))
       return false;
   }
+  if (request->open_kernels)
+    return true;
   TS_EACH(cost, &request->costs) {
     int64_t cycles;
     if (!ts_parse_integer(cost->value, 0, INT32_MAX, &cycles))
       return ts_error(diags, TS_NOWHERE, "--cost %s=%s: a cost is a whole number of cycles", cost->key, cost->value);
-    ts_host_kernels_declare_cost(&design->kernels, cost->key, cycles);
+    ts_host_kernels_declare_cost(design->kernels, cost->key, cycles);
   }
-  return !sources.count || ts_build_kernels(&design->kernels, &sources, &request->kernel_flags, diags);
+  return !sources.count || ts_build_kernels(design->kernels, &sources, &request->kernel_flags, diags);
 }
 
 static bool check_costs(const ts_opened_design *design, const ts_run_request *request, ts_diags *diags) {
@@ -85,21 +87,21 @@ static bool load(ts_opened_design *design, const ts_source *file, const ts_run_r
 
 bool ts_design_open(ts_opened_design *design, const ts_run_request *request, const char *stop_after, bool to_run,
                     ts_diags *diags) {
-  *design = (ts_opened_design){0};
+  *design = (ts_opened_design){.kernels = request->open_kernels ? request->open_kernels : &design->own_kernels};
   if (request->device && !ts_device_named(request->device))
     return ts_error(diags, TS_NOWHERE, "there is no device '%s'; `tilesim devices` lists them", request->device);
   const ts_source *file = request->text ? request->text : ts_read_file(&design->arena, request->design, diags);
-  if (!file)
+  if (!(design->source = file))
     return false;
   if (ts_is_compiled_design(file))
     return load(design, file, request, diags);
   ts_compile_options options = {stop_after, request->device, .link = to_run, .host_symbol = host_supplies,
-                                .context = &design->kernels};
+                                .context = design->kernels};
   return compile(design, file, request, options, diags);
 }
 
 void ts_design_close(ts_opened_design *design) {
-  ts_host_kernels_close(&design->kernels);
+  ts_host_kernels_close(&design->own_kernels);
   ts_arena_free(&design->arena);
 }
 

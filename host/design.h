@@ -6,9 +6,10 @@
 
 typedef struct ts_opened_design {
   ts_arena arena;
+  const ts_source *source;
   ts_design *compiled; // NULL for a binary
   ts_image image;
-  ts_host_kernels kernels;
+  ts_host_kernels *kernels, own_kernels;
 } ts_opened_design;
 
 // `stop_after` is a pass or NULL. With `to_run`, kernels are built and linked too. Close it even if this fails.

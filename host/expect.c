@@ -10,6 +10,7 @@ bool ts_read_expectation(ts_simulation *simulation, ts_pair pair) {
   if (!binding || !ts_read_array(&simulation->arena, pair.value, &expectation.values, &simulation->diags))
     return false;
   TS_PUSH(&simulation->arena, &simulation->expectations, expectation);
+  binding->wanted = true;
   ts_shape given = expectation.values.shape;
   if (binding->kind == TS_PARAMETER_SCALAR)
     return ts_error(&simulation->diags, TS_NOWHERE, "%s is a scalar, so it has no output", binding->name);

@@ -88,10 +88,11 @@ static json_t *use_json(ts_array *array, ts_use use) {
                             (json_int_t)use.busy, "cycles_in", cycles);
   if (actor->kind == TS_ACTOR_CHANNEL) {
     const ts_channel *channel = (const ts_channel *)actor;
-    json_object_update_new(
-        entry, json_pack("{so ss si sI sI}", "name", text_json(&array->arena, ts_channel_label(array, channel)),
-                         "direction", ts_direction_name(channel->direction), "channel", channel->index, "bytes",
-                         (json_int_t)(4 * ts_channel_words(channel)), "bds", (json_int_t)channel->bds));
+    json_object_update_new(entry, json_pack("{so ss si sI sI}", "name",
+                                            text_json(&array->arena, ts_channel_label(array, channel)), "direction",
+                                            ts_direction_name(channel->direction), "channel", channel->index, "bytes",
+                                            (json_int_t)(4 * (ts_channel_words(channel) - channel->earlier_words)),
+                                            "bds", (json_int_t)channel->bds));
   }
   return entry;
 }

@@ -27,7 +27,9 @@ typedef struct ts_run_request {
   enum { TS_ENGINE_FAST, TS_ENGINE_REFERENCE } engine;
   bool strict;
   uint64_t threads, max_cycles;
-  const char *report;
+  uint64_t launches, jitter; // the latter a seed, or 0 for none
+  const char *report, *symbols;
+  struct ts_host_kernels *open_kernels; // another design's, to be used in place of building these again
 } ts_run_request;
 
 // A whole number in decimal or hexadecimal, and nothing else.

@@ -1,8 +1,11 @@
 #include "host/simulation.h"
 
+#include "host/deepen.h"
 #include "host/report.h"
 #include "sim/analysis/deadlock.h"
+#include "sim/analysis/leftovers.h"
 #include "sim/analysis/live_bds.h"
+#include "sim/analysis/spin.h"
 #include "sim/engine/engine.h"
 #include "support/clock.h"
 
@@ -20,18 +23,21 @@ static bool build_array(ts_simulation *simulation) {
   const ts_run_request *request = simulation->request;
   ts_opened_design *design = &simulation->design;
   size_t config;
-  ts_array_options options = {
-      request->engine == TS_ENGINE_REFERENCE ? &ts_reference_engine : &ts_fast_engine, .kernels = &design->kernels,
-      .threads = request->threads ? (int)request->threads : omp_get_max_threads(), .strict = request->strict};
+  ts_array_options options = {request->engine == TS_ENGINE_REFERENCE ? &ts_reference_engine : &ts_fast_engine,
+                              .kernels = design->kernels,
+                              .threads = request->threads ? (int)request->threads : omp_get_max_threads(),
+                              .strict = request->strict, .jitter = request->jitter};
   if (!choose_machine(simulation, &options.machine) ||
       !ts_choose_sequence(design, request->sequence, &simulation->sequence, &config, &simulation->diags))
     return false;
   simulation->config = &design->image.configs.items[config];
-  if (!ts_host_kernels_check(&design->kernels, simulation->config, &simulation->diags) ||
+  if (!ts_host_kernels_check(design->kernels, simulation->config, &simulation->diags) ||
       !(simulation->array = ts_array_create(&design->image, config, &options, &simulation->diags)))
     return false;
   simulation->races = ts_races_watch(simulation->array);
   ts_watch_live_bds(simulation->array);
+  if (request->launches > 1)
+    ts_watch_leftovers(simulation->array);
   ts_array_configure(simulation->array, simulation->config);
   return !ts_failed(&simulation->diags);
 }
@@ -73,7 +79,7 @@ static bool check_loaded_kernels(ts_simulation *simulation) {
        at += length)
     TS_EACH(config, &simulation->design.image.configs)
       if (op.opcode == TS_TXN_LOAD_PDI && config->id == op.value &&
-          !ts_host_kernels_check(&simulation->design.kernels, config, &simulation->diags))
+          !ts_host_kernels_check(simulation->design.kernels, config, &simulation->diags))
         return false;
   return true;
 }
@@ -102,12 +108,15 @@ static const char *advance(ts_simulation *simulation) {
   ts_array *array = simulation->array;
   uint64_t most = simulation->request->max_cycles ? simulation->request->max_cycles : TS_DEFAULT_MAX_CYCLES;
   uint64_t end = array->start + most, stride = TS_QUANTUM;
+  ts_spin_watch spin = {0};
   for (double before = ts_seconds(); ts_advance(array, TS_MIN(array->now + stride, end));) {
     if (array->now >= end)
       return ts_format(&simulation->arena, "the run has not ended after %" PRIu64 " cycles (--max-cycles)", most);
     simulation->cycles = ts_cycles_run(array);
     if (simulation->progress && !simulation->progress(simulation))
       return ts_format(&simulation->arena, "interrupted after %" PRIu64 " cycles", simulation->cycles);
+    if (ts_rest_if_spinning(array, &spin, end))
+      break;
     double after = ts_seconds();
     stride = after - before < STRIDE_SECONDS ? 2 * stride : TS_MAX(stride / 2, TS_QUANTUM);
     before = after;
@@ -115,24 +124,49 @@ static const char *advance(ts_simulation *simulation) {
   return NULL;
 }
 
-bool ts_simulation_run(ts_simulation *simulation) {
+static void launch(ts_simulation *simulation, ts_fifo_names *full) {
   ts_array *array = simulation->array;
-  double start = ts_seconds();
   if (simulation->sequence)
     ts_controller_launch(array, &simulation->txn);
   const char *cut_short = advance(simulation);
   ts_settle(array);
+  simulation->cycles = ts_cycles_run(array);
   if (cut_short) {
     ts_limit(&simulation->diags, TS_NOWHERE, "%s", cut_short);
     ts_explain_activity(array);
   } else if (array->at_rest) {
-    ts_explain_rest(array);
-  } else if (simulation->sequence && !array->controller.actor.activity) {
+    *full = ts_explain_rest(array);
+  } else if (simulation->sequence && array->controller.actor.activity == TS_IDLE) {
     ts_races_finish(simulation->races);
   }
+}
+
+// The kernel takes as long to clear a large output's pages as the run takes to fill them.
+static void prefault_outputs(ts_simulation *simulation, ts_prefault *job) {
+  enum { LARGE = 8 << 20 };
+  TS_VEC(ts_pages) blocks = {0};
+  TS_EACH(binding, &simulation->bindings)
+    if ((*binding)->wanted && !(*binding)->given && (*binding)->pages.bytes >= LARGE &&
+        simulation->array->options.threads > 1)
+      TS_PUSH(&simulation->arena, &blocks, (*binding)->pages);
+  ts_prefault_start(job, blocks.items, blocks.count);
+}
+
+bool ts_simulation_run(ts_simulation *simulation) {
+  uint64_t launches = simulation->sequence ? TS_MAX(simulation->request->launches, 1) : 1, done = 0;
+  ts_fifo_names full = {0};
+  ts_prefault prefault;
+  double start = ts_seconds();
+  prefault_outputs(simulation, &prefault);
+  for (; done < launches && !ts_failed(&simulation->diags); done++)
+    launch(simulation, &full);
+  ts_prefault_stop(&prefault);
   simulation->ran = true;
-  simulation->cycles = ts_cycles_run(array);
   simulation->wall.simulate_s = ts_seconds() - start;
+  if (launches > 1 && ts_failed(&simulation->diags))
+    ts_note(&simulation->diags, TS_NOWHERE, "that was in launch %" PRIu64 " of %" PRIu64, done, launches);
+  if (!simulation->is_experiment)
+    ts_suggest_depth(simulation, &full);
   return !ts_failed(&simulation->diags);
 }
 

@@ -16,6 +16,7 @@ typedef struct ts_binding {
   uint64_t bytes;
   ts_pages pages;
   int64_t value; // of a scalar
+  bool wanted;   // it is saved or compared after the run
   bool given;    // an input has filled it
 } ts_binding;
 
@@ -39,6 +40,7 @@ typedef struct ts_simulation {
   TS_VEC(ts_expectation) expectations;
   ts_txn txn;
 
+  bool is_experiment; // it is run to answer a question about another, and needs no advice of its own
   bool ran;
   uint64_t cycles;
   struct {

@@ -73,7 +73,7 @@ typedef enum ts_lane_form {
   TS_CHAINED, // in a strip: a step that the TS_SCAN after it takes first, in each lane
 } ts_lane_form;
 
-typedef struct ts_instruction {
+typedef struct ts_bc_instruction {
   uint8_t opcode, operation, width, variant;
   uint32_t d, a, b, c; // registers
   int32_t immediate;
@@ -85,7 +85,7 @@ typedef struct ts_instruction {
     uint32_t cycles;
     uint32_t lanes;
   };
-} ts_instruction;
+} ts_bc_instruction;
 
 // A second form of an innermost loop, which runs up to TS_STRIP_LANES iterations side by side. It is an exact shortcut:
 // whenever it might fault, or two accesses might depend on each other across iterations, the loop itself runs instead.
@@ -118,7 +118,7 @@ typedef struct ts_bytecode_check {
 } ts_bytecode_check;
 
 typedef struct ts_bytecode {
-  TS_VEC(ts_instruction) code;
+  TS_VEC(ts_bc_instruction) code;
   TS_VEC(ts_loc) locs;        // one per instruction
   TS_VEC(uint64_t) registers; // initial values
   uint32_t strip_registers;   // more, after those, which strips use as scratch
@@ -126,6 +126,6 @@ typedef struct ts_bytecode {
   TS_VEC(ts_bytecode_buffer) buffers; // the first is empty
   TS_VEC(ts_bytecode_check) checks;
   TS_VEC(ts_strip) strips;
-  TS_VEC(ts_instruction) strip_code;
+  TS_VEC(ts_bc_instruction) strip_code;
   uint32_t copy_bytes_per_cycle;
 } ts_bytecode;

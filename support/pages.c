@@ -26,3 +26,25 @@ void ts_pages_unmap(ts_pages *pages) {
     munmap(pages->data, pages->bytes);
   *pages = (ts_pages){0};
 }
+
+static void *prefault(void *argument) {
+  ts_prefault *job = argument;
+  for (size_t offset = 0, left = 1; left && job->running; offset += HUGE_PAGE) {
+    left = 0;
+    for (const ts_pages *block = job->blocks; block < job->blocks + job->count; block++)
+      if (offset < block->bytes)
+        left += !madvise(block->data + offset, TS_MIN(block->bytes - offset, HUGE_PAGE), MADV_POPULATE_WRITE);
+  }
+  return NULL;
+}
+
+void ts_prefault_start(ts_prefault *job, const ts_pages *blocks, size_t count) {
+  *job = (ts_prefault){blocks, count, .running = count > 0};
+  if (count && pthread_create(&job->thread, NULL, prefault, job))
+    job->running = false;
+}
+
+void ts_prefault_stop(ts_prefault *job) {
+  if (atomic_exchange(&job->running, false))
+    pthread_join(job->thread, NULL);
+}

@@ -13,7 +13,7 @@ ts_reg ts_lock_reg(ts_translator *t, const ts_op *lock) {
 }
 
 // The op's own cycles follow its request.
-static void emit_request(ts_translator *t, ts_instruction in, ts_cost_class cost) {
+static void emit_request(ts_translator *t, ts_bc_instruction in, ts_cost_class cost) {
   ts_emit_instruction(&t->emitter, in, 0);
   ts_spend(&t->emitter, ts_cost(&t->emitter, cost, 1, 0));
 }
@@ -28,13 +28,13 @@ static bool translate_use_lock(ts_translator *t, const ts_op *op) {
   ts_reg amount = value.present ? ts_mixed_reg(t, value) : ts_constant(emitter, semaphore ? 1 : -1);
   if (action == TS_ACTION_ACQUIRE_GE)
     amount = ts_emit_index(emitter, TS_SUB, 0, amount);
-  ts_instruction in = {action == TS_ACTION_RELEASE ? TS_BC_RELEASE : TS_BC_ACQUIRE, .b = amount,
-                       .c = ts_operand_reg(t, op, 0)};
+  ts_bc_instruction in = {action == TS_ACTION_RELEASE ? TS_BC_RELEASE : TS_BC_ACQUIRE, .b = amount,
+                          .c = ts_operand_reg(t, op, 0)};
   // "At least none" always holds, but as a request it would mean "exactly none".
   bool may_be_none = action == TS_ACTION_ACQUIRE_GE && (value.value || value.constant == 0);
   ts_label skip = ts_new_label(emitter);
   if (may_be_none)
-    ts_emit_instruction(emitter, (ts_instruction){TS_BC_BRANCH_EQ, .a = amount, .target = skip}, 1);
+    ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_BRANCH_EQ, .a = amount, .target = skip}, 1);
   emit_request(t, in, TS_COST_LOCK);
   if (may_be_none)
     ts_place_label(emitter, skip);
@@ -58,8 +58,8 @@ static bool translate_stream(ts_translator *t, const ts_op *op) {
                       : ts_new_registers(emitter, count);
   for (uint32_t i = 0; i < count; i++)
     emit_request(t,
-                 puts ? (ts_instruction){TS_BC_PUT_STREAM, .b = words + i, .c = port}
-                      : (ts_instruction){TS_BC_GET_STREAM, .d = words + i, .c = port},
+                 puts ? (ts_bc_instruction){TS_BC_PUT_STREAM, .b = words + i, .c = port}
+                      : (ts_bc_instruction){TS_BC_GET_STREAM, .d = words + i, .c = port},
                  TS_COST_STREAM);
   return puts || ts_define_result(t, op, ts_emit_repack(emitter, words, 32, lane_bits(type), ts_lanes_of(type)));
 }
@@ -74,11 +74,11 @@ static bool translate_cascade(ts_translator *t, const ts_op *op) {
                     bits, type->text);
   if (puts) {
     ts_reg words = ts_emit_repack(emitter, ts_operand_reg(t, op, 0), lane_bits(type), 64, count);
-    emit_request(t, (ts_instruction){TS_BC_PUT_CASCADE, .width = count, .a = words}, TS_COST_STREAM);
+    emit_request(t, (ts_bc_instruction){TS_BC_PUT_CASCADE, .width = count, .a = words}, TS_COST_STREAM);
     return true;
   }
   ts_reg words = ts_new_registers(emitter, count);
-  emit_request(t, (ts_instruction){TS_BC_GET_CASCADE, .width = count, .d = words}, TS_COST_STREAM);
+  emit_request(t, (ts_bc_instruction){TS_BC_GET_CASCADE, .width = count, .d = words}, TS_COST_STREAM);
   return ts_define_result(t, op, ts_emit_repack(emitter, words, 64, lane_bits(type), ts_lanes_of(type)));
 }
 
@@ -91,7 +91,7 @@ bool ts_translate_array_op(ts_translator *t, const ts_op *op) {
   case TS_OP_AIE_GET_CASCADE:
   case TS_OP_AIE_PUT_CASCADE: return translate_cascade(t, op);
   case TS_OP_AIE_EVENT:
-    emit_request(t, (ts_instruction){TS_BC_EVENT, .c = ts_constant(&t->emitter, ts_get_int(op, "val", 0))},
+    emit_request(t, (ts_bc_instruction){TS_BC_EVENT, .c = ts_constant(&t->emitter, ts_get_int(op, "val", 0))},
                  TS_COST_STREAM);
     return true;
   case TS_OP_AIE_DEBUG: return true;
@@ -143,9 +143,9 @@ bool ts_translate_kernel_call(ts_translator *t, const ts_op *call, const ts_op *
   ts_reg arguments[MOST_KERNEL_ARGUMENTS];
   for (int i = 0; i < call->operand_count; i++)
     arguments[i] = kernel_argument(t, ts_operand(call, i));
-  ts_instruction in = {TS_BC_KERNEL, .d = ts_new_registers(emitter, 1),
-                       .b = ts_add_table(emitter, arguments, call->operand_count), .c = call->operand_count,
-                       .immediate = (int32_t)(uintptr_t)ts_map_get_int(&t->kernels, declaration->id) - 1};
+  ts_bc_instruction in = {TS_BC_KERNEL, .d = ts_new_registers(emitter, 1),
+                          .b = ts_add_table(emitter, arguments, call->operand_count), .c = call->operand_count,
+                          .immediate = (int32_t)(uintptr_t)ts_map_get_int(&t->kernels, declaration->id) - 1};
   ts_emit_instruction(emitter, in, ts_cost(emitter, TS_COST_CALL, 1, 0));
   if (!call->result_count)
     return true;

@@ -156,7 +156,7 @@ bool ts_translate_core(ts_translator *t, const ts_op *core) {
   join exit = new_join(t, NULL, 0);
   if (ts_body(core) && !translate_region(t, core->regions[0], &exit))
     return false;
-  ts_emit_instruction(&t->emitter, (ts_instruction){TS_BC_END}, 1);
+  ts_emit_instruction(&t->emitter, (ts_bc_instruction){TS_BC_END}, 1);
   return true;
 }
 
@@ -396,7 +396,7 @@ static const subroutine *subroutine_of(ts_translator *t, const ts_op *call, cons
   t->call_depth++;
   made->finished = translate_region(t, function->regions[0], &made->results);
   t->call_depth--;
-  ts_emit_instruction(emitter, (ts_instruction){TS_BC_RETURN, .a = made->return_address}, 0);
+  ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_RETURN, .a = made->return_address}, 0);
   TS_EACH(draft, &emitter->nests.items[0].drafts)
     TS_PUSH(emitter->scratch, &t->subroutines, *draft);
   emitter->nests = callers;
@@ -420,7 +420,7 @@ static bool translate_call(ts_translator *t, const ts_op *call) {
     return false;
   pass(t, all_operands(call), &callee->arguments);
   ts_emit_instruction(&t->emitter,
-                      (ts_instruction){TS_BC_CALL, .d = callee->return_address, .target = callee->arguments.label},
+                      (ts_bc_instruction){TS_BC_CALL, .d = callee->return_address, .target = callee->arguments.label},
                       ts_cost(&t->emitter, TS_COST_CALL, 1, 0));
   join results = new_join(t, call->results, call->result_count);
   move_places(t, &results, callee->results.places);

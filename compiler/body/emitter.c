@@ -74,17 +74,17 @@ uint32_t ts_operation_cost(const ts_emitter *emitter, ts_operation operation, ui
   return ts_cost(emitter, cost, lanes, bits);
 }
 
-static void append(ts_emitter *emitter, unsigned depth, ts_instruction in, uint32_t cycles) {
+static void append(ts_emitter *emitter, unsigned depth, ts_bc_instruction in, uint32_t cycles) {
   TS_PUSH(emitter->scratch, &emitter->nests.items[depth].drafts,
           (ts_draft){in, emitter->loc, emitter->free ? 0 : cycles});
 }
 
-void ts_emit_instruction(ts_emitter *emitter, ts_instruction in, uint32_t cycles) {
+void ts_emit_instruction(ts_emitter *emitter, ts_bc_instruction in, uint32_t cycles) {
   append(emitter, depth_of(emitter), in, cycles);
 }
 
 void ts_spend(ts_emitter *emitter, uint32_t cycles) {
-  ts_emit_instruction(emitter, (ts_instruction){TS_BC_SPEND}, cycles);
+  ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_SPEND}, cycles);
 }
 
 // Whether `a op b` is just `a`, for a constant b.
@@ -165,7 +165,8 @@ ts_reg ts_emit(ts_emitter *emitter, ts_operation operation, ts_reg a, ts_reg b, 
   wanted.result = result = ts_new_registers(emitter, 1);
   *recent = wanted;
   *ts_facts(emitter, result) = (ts_register_facts){depth, .computed = true, .operation = operation, .a = a, .b = b};
-  append(emitter, depth, (ts_instruction){operation.arithmetic, 0, operation.width, operation.variant, result, a, b, c},
+  append(emitter, depth,
+         (ts_bc_instruction){operation.arithmetic, 0, operation.width, operation.variant, result, a, b, c},
          ts_operation_cost(emitter, operation, 1));
   return result;
 }
@@ -178,7 +179,7 @@ ts_reg ts_emit_index(ts_emitter *emitter, ts_arithmetic arithmetic, ts_reg a, ts
   return result;
 }
 
-static ts_reg emit_row(ts_emitter *emitter, ts_instruction in, uint32_t lanes, uint32_t cycles) {
+static ts_reg emit_row(ts_emitter *emitter, ts_bc_instruction in, uint32_t lanes, uint32_t cycles) {
   in.d = ts_new_registers(emitter, lanes);
   in.lanes = lanes;
   ts_emit_instruction(emitter, in, cycles);
@@ -188,9 +189,9 @@ static ts_reg emit_row(ts_emitter *emitter, ts_instruction in, uint32_t lanes, u
 ts_reg ts_emit_lanes(ts_emitter *emitter, ts_operation operation, ts_reg a, ts_reg b, ts_reg c, uint32_t lanes) {
   if (lanes == 1 || operation.arithmetic == TS_MOVE)
     return ts_emit(emitter, operation, a, b, c);
-  return emit_row(emitter,
-                  (ts_instruction){TS_BC_LANES, operation.arithmetic, operation.width, operation.variant, 0, a, b, c},
-                  lanes, ts_operation_cost(emitter, operation, lanes));
+  return emit_row(
+      emitter, (ts_bc_instruction){TS_BC_LANES, operation.arithmetic, operation.width, operation.variant, 0, a, b, c},
+      lanes, ts_operation_cost(emitter, operation, lanes));
 }
 
 ts_reg ts_emit_splat(ts_emitter *emitter, ts_reg scalar, uint32_t lanes) {
@@ -198,7 +199,8 @@ ts_reg ts_emit_splat(ts_emitter *emitter, ts_reg scalar, uint32_t lanes) {
   if (lanes == 1)
     return scalar;
   if (!ts_is_constant(emitter, scalar, &value))
-    return emit_row(emitter, (ts_instruction){TS_BC_RAMP, .a = scalar}, lanes, ts_cost(emitter, TS_COST_SHUFFLE, 1, 0));
+    return emit_row(emitter, (ts_bc_instruction){TS_BC_RAMP, .a = scalar}, lanes,
+                    ts_cost(emitter, TS_COST_SHUFFLE, 1, 0));
   ts_reg row = ts_new_registers(emitter, lanes);
   for (uint32_t i = 0; i < lanes; i++)
     ts_make_constant(emitter, row + i, value);
@@ -219,8 +221,8 @@ ts_reg ts_emit_permute(ts_emitter *emitter, const ts_reg *sources, uint32_t lane
                ts_facts(emitter, sources[i])->depth == ts_facts(emitter, sources[0])->depth;
   if (in_a_row)
     return sources[0];
-  return emit_row(emitter, (ts_instruction){TS_BC_PERMUTE, .immediate = ts_add_table(emitter, sources, lanes)}, lanes,
-                  ts_cost(emitter, TS_COST_SHUFFLE, lanes, 16));
+  return emit_row(emitter, (ts_bc_instruction){TS_BC_PERMUTE, .immediate = ts_add_table(emitter, sources, lanes)},
+                  lanes, ts_cost(emitter, TS_COST_SHUFFLE, lanes, 16));
 }
 
 ts_reg ts_emit_pick(ts_emitter *emitter, ts_reg index, const ts_reg *choices, uint32_t count) {
@@ -232,8 +234,8 @@ ts_reg ts_emit_pick(ts_emitter *emitter, ts_reg index, const ts_reg *choices, ui
     same &= choices[i] == choices[0];
   if (same)
     return choices[0];
-  ts_instruction pick = {TS_BC_PICK, .d = ts_new_registers(emitter, 1), .a = index,
-                         .immediate = ts_add_table(emitter, choices, count), .lanes = count};
+  ts_bc_instruction pick = {TS_BC_PICK, .d = ts_new_registers(emitter, 1), .a = index,
+                            .immediate = ts_add_table(emitter, choices, count), .lanes = count};
   ts_emit_instruction(emitter, pick, ts_cost(emitter, TS_COST_ALU, 1, 0));
   return pick.d;
 }
@@ -241,16 +243,16 @@ ts_reg ts_emit_pick(ts_emitter *emitter, ts_reg index, const ts_reg *choices, ui
 ts_reg ts_emit_repack(ts_emitter *emitter, ts_reg from, unsigned from_bits, unsigned to_bits, uint32_t to_lanes) {
   if (from_bits == to_bits)
     return from;
-  return emit_row(emitter, (ts_instruction){TS_BC_REPACK, 0, to_bits, from_bits, .a = from}, to_lanes, 0);
+  return emit_row(emitter, (ts_bc_instruction){TS_BC_REPACK, 0, to_bits, from_bits, .a = from}, to_lanes, 0);
 }
 
 void ts_emit_move(ts_emitter *emitter, ts_reg to, ts_reg from, uint32_t lanes) {
   if (to == from)
     return;
   if (lanes == 1)
-    ts_emit_instruction(emitter, (ts_instruction){TS_MOVE, .d = to, .a = from}, 0);
+    ts_emit_instruction(emitter, (ts_bc_instruction){TS_MOVE, .d = to, .a = from}, 0);
   else
-    ts_emit_instruction(emitter, (ts_instruction){TS_BC_LANES, TS_MOVE, .d = to, .a = from, .lanes = lanes}, 0);
+    ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_LANES, TS_MOVE, .d = to, .a = from, .lanes = lanes}, 0);
 }
 
 void ts_emit_check(ts_emitter *emitter, ts_reg holds, uint32_t lanes, const char *kind, const char *message) {
@@ -263,17 +265,17 @@ void ts_emit_check(ts_emitter *emitter, ts_reg holds, uint32_t lanes, const char
       check = emitter->bytecode->checks.count;
       TS_PUSH(emitter->arena, &emitter->bytecode->checks, (ts_bytecode_check){kind, message});
     }
-    ts_emit_instruction(emitter, (ts_instruction){TS_BC_ASSERT, .a = holds + i, .immediate = check}, 0);
+    ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_ASSERT, .a = holds + i, .immediate = check}, 0);
   }
 }
 
 void ts_place_label(ts_emitter *emitter, ts_label label) {
-  ts_emit_instruction(emitter, (ts_instruction){TS_BC_LABEL, .target = label}, 0);
+  ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_LABEL, .target = label}, 0);
   TS_LAST(&emitter->nests)->segment = ++emitter->segments;
 }
 
 void ts_emit_jump(ts_emitter *emitter, ts_label target, uint32_t cycles) {
-  ts_emit_instruction(emitter, (ts_instruction){TS_BC_JUMP, .target = target}, cycles);
+  ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_JUMP, .target = target}, cycles);
 }
 
 void ts_emit_branch(ts_emitter *emitter, ts_reg condition, bool when, ts_label target) {
@@ -283,8 +285,8 @@ void ts_emit_branch(ts_emitter *emitter, ts_reg condition, bool when, ts_label t
   if (!test.computed || test.operation.arithmetic > TS_LEU)
     test = (ts_register_facts){.operation = {TS_NE, 64}, .a = condition};
   ts_arithmetic comparison = when ? test.operation.arithmetic : opposites[test.operation.arithmetic];
-  ts_instruction branch = {TS_BC_BRANCH_EQ + comparison, .width = test.operation.width, .a = when ? test.a : test.b,
-                           .b = when ? test.b : test.a, .target = target};
+  ts_bc_instruction branch = {TS_BC_BRANCH_EQ + comparison, .width = test.operation.width, .a = when ? test.a : test.b,
+                              .b = when ? test.b : test.a, .target = target};
   ts_emit_instruction(emitter, branch, ts_cost(emitter, TS_COST_BRANCH, 1, 0));
 }
 
@@ -310,18 +312,18 @@ void ts_close_loop(ts_emitter *emitter, ts_loop loop) {
   ts_reg left = ts_new_registers(emitter, 1);
   ts_emit_instruction(
       emitter,
-      (ts_instruction){TS_BC_FOR, .d = loop.counter, .a = loop.first, .b = loop.trips, .c = left, .target = end},
+      (ts_bc_instruction){TS_BC_FOR, .d = loop.counter, .a = loop.first, .b = loop.trips, .c = left, .target = end},
       ts_cost(emitter, TS_COST_LOOP_ENTRY, 1, 0));
   if (ts_plan_strip(emitter, &body, loop))
-    ts_emit_instruction(emitter,
-                        (ts_instruction){TS_BC_STRIP, .c = left, .immediate = emitter->bytecode->strips.count - 1}, 0);
+    ts_emit_instruction(
+        emitter, (ts_bc_instruction){TS_BC_STRIP, .c = left, .immediate = emitter->bytecode->strips.count - 1}, 0);
   // What came before the loop still holds after it, so these labels start no segment.
-  ts_emit_instruction(emitter, (ts_instruction){TS_BC_LABEL, .target = top}, 0);
+  ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_LABEL, .target = top}, 0);
   ts_drafts *outer = &TS_LAST(&emitter->nests)->drafts;
   TS_EACH(draft, &body)
     TS_PUSH(emitter->scratch, outer, *draft);
   ts_emit_instruction(emitter,
-                      (ts_instruction){TS_BC_LOOP, .d = loop.counter, .b = loop.step, .c = left, .target = top},
+                      (ts_bc_instruction){TS_BC_LOOP, .d = loop.counter, .b = loop.step, .c = left, .target = top},
                       hardware_loop ? 0 : ts_cost(emitter, TS_COST_BRANCH, 1, 0));
-  ts_emit_instruction(emitter, (ts_instruction){TS_BC_LABEL, .target = end}, 0);
+  ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_LABEL, .target = end}, 0);
 }

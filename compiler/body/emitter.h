@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct ts_draft {
-  ts_instruction in;
+  ts_bc_instruction in;
   ts_loc loc;
   uint32_t cycles; // its own
 } ts_draft;
@@ -81,7 +81,7 @@ ts_reg ts_emit_pick(ts_emitter *emitter, ts_reg index, const ts_reg *choices, ui
 ts_reg ts_emit_repack(ts_emitter *emitter, ts_reg from, unsigned from_bits, unsigned to_bits, uint32_t to_lanes);
 
 // Effects, which stay where they are emitted.
-void ts_emit_instruction(ts_emitter *emitter, ts_instruction in, uint32_t cycles);
+void ts_emit_instruction(ts_emitter *emitter, ts_bc_instruction in, uint32_t cycles);
 void ts_emit_move(ts_emitter *emitter, ts_reg to, ts_reg from, uint32_t lanes);
 void ts_emit_check(ts_emitter *emitter, ts_reg holds, uint32_t lanes, const char *kind, const char *message);
 void ts_spend(ts_emitter *emitter, uint32_t cycles);

@@ -10,7 +10,7 @@ static bool has_target(unsigned opcode) {
 
 static bool has_stride(unsigned opcode) { return opcode > TS_BC_LAST_ARITHMETIC && opcode < TS_BC_SPEND; }
 
-static void count_reads(uint32_t *reads, const ts_instruction *in, int change) {
+static void count_reads(uint32_t *reads, const ts_bc_instruction *in, int change) {
   reads[in->a] += change, reads[in->b] += change, reads[in->c] += change;
   if (in->opcode > TS_BC_LAST_ARITHMETIC) // stores read d; counting it for the others too does no harm
     reads[in->d] += change;
@@ -23,7 +23,7 @@ static bool only_reader(const ts_emitter *emitter, const uint32_t *reads, ts_reg
 }
 
 // `first` is arithmetic whose result only `second`, which follows it at once, reads.
-static bool fuse(ts_instruction *first, ts_instruction *second) {
+static bool fuse(ts_bc_instruction *first, ts_bc_instruction *second) {
   if (second->opcode == TS_MOVE && second->a == first->d) {
     ts_reg to = second->d;
     *second = *first;
@@ -33,8 +33,8 @@ static bool fuse(ts_instruction *first, ts_instruction *second) {
   if (first->opcode != TS_MUL || second->opcode != TS_ADD || first->width != second->width ||
       (second->a != first->d && second->b != first->d))
     return false;
-  *second = (ts_instruction){TS_MUL_ADD, 0,        second->width, 0,
-                             second->d,  first->a, first->b,      second->a == first->d ? second->b : second->a};
+  *second = (ts_bc_instruction){TS_MUL_ADD, 0,        second->width, 0,
+                                second->d,  first->a, first->b,      second->a == first->d ? second->b : second->a};
   return true;
 }
 
@@ -62,12 +62,12 @@ static void tidy(const ts_emitter *emitter, ts_drafts *drafts) {
   }
 }
 
-static void place(ts_bytecode *bytecode, ts_instruction in, ts_loc loc) {
+static void place(ts_bytecode *bytecode, ts_bc_instruction in, ts_loc loc) {
   bytecode->code.items[bytecode->code.count++] = in;
   bytecode->locs.items[bytecode->locs.count++] = loc;
 }
 
-static ts_instruction *next_spend(ts_instruction *from, uint32_t cycles) {
+static ts_bc_instruction *next_spend(ts_bc_instruction *from, uint32_t cycles) {
   while (from->opcode != TS_BC_SPEND)
     from++;
   from->cycles = cycles;
@@ -78,11 +78,11 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
   ts_bytecode *bytecode = emitter->bytecode;
   uint32_t *places = TS_NEW_ARRAY(emitter->scratch, uint32_t, emitter->labels), cycles = 0;
   ts_strip *strip = NULL;
-  ts_instruction *tally = NULL;
-  bytecode->code.items = TS_NEW_ARRAY(emitter->arena, ts_instruction, bytecode->code.capacity = drafts->count);
+  ts_bc_instruction *tally = NULL;
+  bytecode->code.items = TS_NEW_ARRAY(emitter->arena, ts_bc_instruction, bytecode->code.capacity = drafts->count);
   bytecode->locs.items = TS_NEW_ARRAY(emitter->arena, ts_loc, bytecode->locs.capacity = drafts->count);
   TS_EACH(draft, drafts) {
-    ts_instruction in = draft->in;
+    ts_bc_instruction in = draft->in;
     cycles += draft->cycles;
     if (in.opcode == DROPPED || in.opcode == TS_BC_SPEND)
       continue;
@@ -93,7 +93,7 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
     }
     if (in.opcode == TS_BC_LABEL) {
       if (cycles)
-        place(bytecode, (ts_instruction){TS_BC_SPEND, .cycles = cycles}, draft->loc);
+        place(bytecode, (ts_bc_instruction){TS_BC_SPEND, .cycles = cycles}, draft->loc);
       places[in.target] = bytecode->code.count;
       cycles = 0;
       continue;

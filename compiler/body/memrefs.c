@@ -125,13 +125,13 @@ static bool is_register_size(int64_t bytes) { return bytes == 1 || bytes == 2 ||
 
 // Moves `lanes` registers of `bytes` bytes each.
 static void emit_access(ts_emitter *emitter, ts_location at, bool stores, ts_reg data, unsigned bytes, uint32_t lanes) {
-  ts_instruction in = {(stores ? TS_BC_STORE8 : TS_BC_LOAD8) + __builtin_ctz(bytes),
-                       .width = bytes,
-                       .d = data,
-                       .a = at.buffer,
-                       .b = at.offset,
-                       .c = at.index,
-                       .immediate = at.scale};
+  ts_bc_instruction in = {(stores ? TS_BC_STORE8 : TS_BC_LOAD8) + __builtin_ctz(bytes),
+                          .width = bytes,
+                          .d = data,
+                          .a = at.buffer,
+                          .b = at.offset,
+                          .c = at.index,
+                          .immediate = at.scale};
   if (lanes > 1) {
     in.opcode = stores ? TS_BC_STORE_LANES : TS_BC_LOAD_LANES;
     in.stride = ts_constant(emitter, bytes), in.lanes = lanes;
@@ -194,12 +194,12 @@ static bool translate_copy(ts_translator *t, const ts_op *op) {
     emit_access(emitter, source, false, data, bytes, 1);
     emit_access(emitter, target, true, data, bytes, 1);
   } else {
-    ts_instruction copy = {TS_BC_COPY,
-                           .d = target.buffer,
-                           .a = source.buffer,
-                           .b = offset_of(emitter, source),
-                           .c = offset_of(emitter, target),
-                           .stride = times(emitter, run, bytes)};
+    ts_bc_instruction copy = {TS_BC_COPY,
+                              .d = target.buffer,
+                              .a = source.buffer,
+                              .b = offset_of(emitter, source),
+                              .c = offset_of(emitter, target),
+                              .stride = times(emitter, run, bytes)};
     ts_emit_instruction(emitter, copy, ts_cost(emitter, TS_COST_CALL, 1, 0));
   }
   while (outer--)

@@ -19,10 +19,10 @@ typedef struct value {
   ts_reg update;            // of a carried value: the register that goes round
   const struct value *next; // and the result of its scan
   struct value *from;       // of a link: the carried value or link before it
-  ts_instruction step;      // and how it is made from that
+  ts_bc_instruction step;   // and how it is made from that
 } value;
 
-typedef TS_VEC(ts_instruction) instructions;
+typedef TS_VEC(ts_bc_instruction) instructions;
 
 typedef struct branch {
   ts_label target;
@@ -59,7 +59,7 @@ static value *value_of(planner *p, ts_reg reg) {
 
 static ts_reg new_row(planner *p) { return TS_STRIP_SCRATCH + 8 + p->rows++ * ROW; }
 
-static ts_reg add_to_body(planner *p, ts_instruction in) {
+static ts_reg add_to_body(planner *p, ts_bc_instruction in) {
   in.d = new_row(p);
   TS_PUSH(p->emitter->scratch, &p->body, in);
   return in.d;
@@ -69,13 +69,13 @@ static ts_reg lanes_of(planner *p, value *v) {
   if (!v->lanes && v->shape >= CARRIED)
     p->failed = true; // a recurrence that is no single chain
   else if (!v->lanes)
-    v->lanes = add_to_body(p, (ts_instruction){TS_BC_RAMP, .a = v->first, .stride = v->stride});
+    v->lanes = add_to_body(p, (ts_bc_instruction){TS_BC_RAMP, .a = v->first, .stride = v->stride});
   return v->lanes;
 }
 
 static ts_reg on_lanes(planner *p, ts_arithmetic arithmetic, ts_reg a, ts_reg b, ts_reg c) {
-  return add_to_body(p, (ts_instruction){TS_BC_LANES, arithmetic, 64, .a = a, .b = b, .c = c,
-                                         .immediate = b < TS_STRIP_SCRATCH ? TS_SAME_B : TS_EACH_LANE});
+  return add_to_body(p, (ts_bc_instruction){TS_BC_LANES, arithmetic, 64, .a = a, .b = b, .c = c,
+                                            .immediate = b < TS_STRIP_SCRATCH ? TS_SAME_B : TS_EACH_LANE});
 }
 
 static bool is_ramp(const value *v) { return v->shape <= RAMP; }
@@ -85,17 +85,17 @@ static ts_reg set_up(planner *p, ts_arithmetic arithmetic, ts_reg a, ts_reg b) {
   if (ts_is_constant(p->emitter, a, &x) && ts_is_constant(p->emitter, b, &y))
     return ts_constant(p->emitter, ts_compute(arithmetic, x, y, 0, 64, 0));
   ts_reg result = ts_new_registers(p->emitter, 1);
-  TS_PUSH(p->emitter->scratch, &p->setup, (ts_instruction){arithmetic, 0, 64, 0, result, a, b});
+  TS_PUSH(p->emitter->scratch, &p->setup, (ts_bc_instruction){arithmetic, 0, 64, 0, result, a, b});
   return result;
 }
 
 // The loop's own instruction, for the first trip.
-static void set_up_first(planner *p, ts_instruction in) {
+static void set_up_first(planner *p, ts_bc_instruction in) {
   in.a = value_of(p, in.a)->first, in.b = value_of(p, in.b)->first, in.c = value_of(p, in.c)->first;
   TS_PUSH(p->emitter->scratch, &p->setup, in);
 }
 
-static bool plan_ramp(planner *p, const ts_instruction *in, const value *a, const value *b, const value *c) {
+static bool plan_ramp(planner *p, const ts_bc_instruction *in, const value *a, const value *b, const value *c) {
   ts_reg stride = 0;
   if (!is_ramp(a) || !is_ramp(b) || !is_ramp(c))
     return false;
@@ -116,7 +116,7 @@ static bool plan_ramp(planner *p, const ts_instruction *in, const value *a, cons
   return true;
 }
 
-static bool commutes(const ts_instruction *in) {
+static bool commutes(const ts_bc_instruction *in) {
   switch (in->opcode) {
   case TS_EQ:
   case TS_NE:
@@ -161,7 +161,7 @@ static void add_link(planner *p, value *link, ts_reg result) {
   carried->next = link;
 }
 
-static void plan_arithmetic(planner *p, const ts_instruction *in) {
+static void plan_arithmetic(planner *p, const ts_bc_instruction *in) {
   value *a = value_of(p, in->a), *b = value_of(p, in->b), *c = value_of(p, in->c);
   if (in->opcode == TS_MOVE) {
     value *other = p->mask ? ts_map_get_int(&p->values, in->d) : NULL;
@@ -177,7 +177,7 @@ static void plan_arithmetic(planner *p, const ts_instruction *in) {
     value *first = b;
     b = a, a = first;
   }
-  ts_instruction lanes = {TS_BC_LANES, in->opcode, in->width, in->variant};
+  ts_bc_instruction lanes = {TS_BC_LANES, in->opcode, in->width, in->variant};
   unsigned operands = ts_operand_count(in->opcode);
   value *result = new_value(p, (value){VARYING});
   if (awaits_scan(a) && operands < 3) {
@@ -195,19 +195,19 @@ static void plan_arithmetic(planner *p, const ts_instruction *in) {
 }
 
 static bool is_store(unsigned opcode) { return opcode >= TS_BC_STORE8 && opcode <= TS_BC_STORE64; }
-static unsigned size_of(const ts_instruction *in) { return 1u << (in->opcode - TS_BC_LOAD8) % 4; }
+static unsigned size_of(const ts_bc_instruction *in) { return 1u << (in->opcode - TS_BC_LOAD8) % 4; }
 
 // The store that writes back what `load` reads, if there is one.
-static const ts_instruction *write_back_of(const planner *p, const ts_draft *load) {
+static const ts_bc_instruction *write_back_of(const planner *p, const ts_draft *load) {
   for (const ts_draft *later = load; later < p->drafts->items + p->drafts->count; later++) {
-    const ts_instruction *x = &load->in, *y = &later->in;
+    const ts_bc_instruction *x = &load->in, *y = &later->in;
     if (y->opcode == x->opcode + 4 && x->a == y->a && x->b == y->b && x->c == y->c && x->immediate == y->immediate)
       return y;
   }
   return NULL;
 }
 
-static ts_reg offsets_of(planner *p, const ts_instruction *in) {
+static ts_reg offsets_of(planner *p, const ts_bc_instruction *in) {
   value *offset = value_of(p, in->b);
   ts_reg index = lanes_of(p, value_of(p, in->c)), scale = ts_constant(p->emitter, in->immediate);
   if (in->b)
@@ -217,14 +217,14 @@ static ts_reg offsets_of(planner *p, const ts_instruction *in) {
                   shifts ? ts_constant(p->emitter, __builtin_ctz(in->immediate)) : scale, 0);
 }
 
-static void plan_scattered(planner *p, const ts_instruction *in, ts_arithmetic combine, ts_reg data) {
-  ts_instruction access = {is_store(in->opcode) ? TS_BC_SCATTER : TS_BC_GATHER,
-                           combine,
-                           size_of(in),
-                           .d = data,
-                           .a = value_of(p, in->a)->first,
-                           .b = offsets_of(p, in),
-                           .c = p->mask};
+static void plan_scattered(planner *p, const ts_bc_instruction *in, ts_arithmetic combine, ts_reg data) {
+  ts_bc_instruction access = {is_store(in->opcode) ? TS_BC_SCATTER : TS_BC_GATHER,
+                              combine,
+                              size_of(in),
+                              .d = data,
+                              .a = value_of(p, in->a)->first,
+                              .b = offsets_of(p, in),
+                              .c = p->mask};
   p->failed |= p->stored;
   p->stored = is_store(in->opcode);
   if (p->stored)
@@ -239,7 +239,7 @@ static size_t plan_update(planner *p, const ts_draft *load) {
   if (end - load < 3 || load->in.opcode < TS_BC_LOAD8 || load->in.opcode > TS_BC_LOAD64 ||
       is_ramp(value_of(p, load->in.c)))
     return 0;
-  const ts_instruction *add = &load[1].in, *store = &load[2].in;
+  const ts_bc_instruction *add = &load[1].in, *store = &load[2].in;
   if (write_back_of(p, load) != store || add->opcode != TS_ADD || add->width != 8 * size_of(store) ||
       store->d != add->d || (add->a == load->in.d) == (add->b == load->in.d) || value_of(p, store->a)->shape != UNIFORM)
     return 0;
@@ -253,11 +253,11 @@ static size_t plan_update(planner *p, const ts_draft *load) {
 
 typedef struct accumulator {
   const value *loaded;
-  const ts_instruction *store;
+  const ts_bc_instruction *store;
 } accumulator;
 
 static void plan_access(planner *p, const ts_draft *draft, accumulator *accumulated) {
-  const ts_instruction *in = &draft->in;
+  const ts_bc_instruction *in = &draft->in;
   value *buffer = value_of(p, in->a), *offset = value_of(p, in->b), *index = value_of(p, in->c);
   bool strided = is_ramp(offset) && is_ramp(index);
   if (buffer->shape != UNIFORM || ++p->accesses > TS_MOST_STRIP_ACCESSES) {
@@ -270,8 +270,8 @@ static void plan_access(planner *p, const ts_draft *draft, accumulator *accumula
   }
   ts_reg stride =
       set_up(p, TS_ADD, offset->stride, set_up(p, TS_MUL, index->stride, ts_constant(p->emitter, in->immediate)));
-  ts_instruction access = {TS_BC_LOAD_LANES,  .width = size_of(in),       .a = buffer->first, .b = offset->first,
-                           .c = index->first, .immediate = in->immediate, .stride = stride};
+  ts_bc_instruction access = {TS_BC_LOAD_LANES,  .width = size_of(in),       .a = buffer->first, .b = offset->first,
+                              .c = index->first, .immediate = in->immediate, .stride = stride};
   access.variant = p->mask ? TS_MASKED : 0, access.lanes = p->mask;
   value *result = new_value(p, (value){VARYING});
   if (is_store(in->opcode)) {
@@ -296,28 +296,28 @@ static void plan_access(planner *p, const ts_draft *draft, accumulator *accumula
   define(p, in->d, result);
 }
 
-static void plan_check(planner *p, const ts_instruction *in) {
+static void plan_check(planner *p, const ts_bc_instruction *in) {
   value *holds = value_of(p, in->a);
   if (holds->shape == UNIFORM) {
     set_up_first(p, *in);
     return;
   }
   ts_reg lanes = p->mask ? on_lanes(p, TS_LEU, p->mask, lanes_of(p, holds), 0) : lanes_of(p, holds);
-  TS_PUSH(p->emitter->scratch, &p->body, (ts_instruction){TS_BC_ASSERT, .a = lanes});
+  TS_PUSH(p->emitter->scratch, &p->body, (ts_bc_instruction){TS_BC_ASSERT, .a = lanes});
   p->failed |= p->stored;
 }
 
-static void plan_branch(planner *p, const ts_instruction *in) {
+static void plan_branch(planner *p, const ts_bc_instruction *in) {
   ts_reg taken = p->mask;
   p->reached = in->opcode != TS_BC_JUMP;
   if (p->reached) {
     value *b = value_of(p, in->b);
-    ts_instruction test = {TS_BC_LANES,
-                           in->opcode - TS_BC_BRANCH_EQ,
-                           in->width,
-                           .a = lanes_of(p, value_of(p, in->a)),
-                           .b = b->shape == UNIFORM ? b->first : lanes_of(p, b),
-                           .immediate = b->shape == UNIFORM ? TS_SAME_B : TS_EACH_LANE};
+    ts_bc_instruction test = {TS_BC_LANES,
+                              in->opcode - TS_BC_BRANCH_EQ,
+                              in->width,
+                              .a = lanes_of(p, value_of(p, in->a)),
+                              .b = b->shape == UNIFORM ? b->first : lanes_of(p, b),
+                              .immediate = b->shape == UNIFORM ? TS_SAME_B : TS_EACH_LANE};
     taken = add_to_body(p, test);
     taken = p->mask ? on_lanes(p, TS_AND, taken, p->mask, 0) : taken;
     p->mask = on_lanes(p, TS_XOR, taken, p->mask ? p->mask : ts_constant(p->emitter, 1), 0);
@@ -343,8 +343,8 @@ static void plan_label(planner *p, ts_label label) {
 }
 
 // The cycles of the code before it go to the lanes that ran it; finish.c fills them in.
-static void plan_flow(planner *p, const ts_instruction *in) {
-  TS_PUSH(p->emitter->scratch, &p->body, (ts_instruction){TS_BC_SPEND, .a = p->reached ? p->mask : 0});
+static void plan_flow(planner *p, const ts_bc_instruction *in) {
+  TS_PUSH(p->emitter->scratch, &p->body, (ts_bc_instruction){TS_BC_SPEND, .a = p->reached ? p->mask : 0});
   if (in->opcode == TS_BC_LABEL)
     plan_label(p, in->target);
   else
@@ -384,7 +384,7 @@ bool ts_plan_strip(ts_emitter *emitter, const ts_drafts *body, ts_loop loop) {
   // A register that is older than the loop and moved to in it carries a value from trip to trip.
   const value *carried[LONGEST_BODY] = {0};
   for (size_t i = 0; i < body->count; i++) {
-    const ts_instruction *in = &body->items[i].in;
+    const ts_bc_instruction *in = &body->items[i].in;
     if (in->opcode == TS_MOVE && in->d < loop.counter && !ts_map_get_int(&p.values, in->d)) {
       define(&p, in->d, new_value(&p, (value){CARRIED, in->d, .update = in->a}));
       carried[i] = value_of(&p, in->d);
@@ -405,7 +405,8 @@ bool ts_plan_strip(ts_emitter *emitter, const ts_drafts *body, ts_loop loop) {
     if (carried[i]) {
       value *last = value_of(&p, carried[i]->first);
       p.failed |= carried[i]->next && carried[i]->next != last;
-      TS_PUSH(emitter->scratch, &p.moves, (ts_instruction){TS_MOVE, .d = carried[i]->first, .a = lanes_of(&p, last)});
+      TS_PUSH(emitter->scratch, &p.moves,
+              (ts_bc_instruction){TS_MOVE, .d = carried[i]->first, .a = lanes_of(&p, last)});
     }
   }
   if (p.failed)

@@ -56,15 +56,15 @@ static bool single_stride(ts_translator *t, const transfer *x, ts_reg *stride) {
 }
 
 static void emit_strided(ts_translator *t, const transfer *x, ts_location at, ts_reg stride) {
-  ts_instruction in = {x->stores ? TS_BC_STORE_LANES : TS_BC_LOAD_LANES,
-                       .width = ts_element_bytes(x->memref->type),
-                       .d = x->data,
-                       .a = at.buffer,
-                       .b = at.offset,
-                       .c = at.index,
-                       .immediate = at.scale,
-                       .stride = stride,
-                       .lanes = x->lanes};
+  ts_bc_instruction in = {x->stores ? TS_BC_STORE_LANES : TS_BC_LOAD_LANES,
+                          .width = ts_element_bytes(x->memref->type),
+                          .d = x->data,
+                          .a = at.buffer,
+                          .b = at.offset,
+                          .c = at.index,
+                          .immediate = at.scale,
+                          .stride = stride,
+                          .lanes = x->lanes};
   ts_emit_instruction(&t->emitter, in, 0);
 }
 
@@ -112,13 +112,13 @@ static void emit_scattered(ts_translator *t, const transfer *x, ts_location at) 
   if (masked && !active) // register 0 would mean that there is no mask
     ts_make_constant(emitter, active = ts_new_registers(emitter, 1), 0);
   bool pads = masked && !x->stores;
-  ts_instruction in = {x->stores ? TS_BC_SCATTER : TS_BC_GATHER,
-                       .width = ts_element_bytes(x->memref->type),
-                       .d = pads ? ts_new_registers(emitter, x->lanes) : x->data,
-                       .a = at.buffer,
-                       .b = offsets,
-                       .c = active,
-                       .lanes = x->lanes};
+  ts_bc_instruction in = {x->stores ? TS_BC_SCATTER : TS_BC_GATHER,
+                          .width = ts_element_bytes(x->memref->type),
+                          .d = pads ? ts_new_registers(emitter, x->lanes) : x->data,
+                          .a = at.buffer,
+                          .b = offsets,
+                          .c = active,
+                          .lanes = x->lanes};
   ts_emit_instruction(emitter, in, 0);
   if (pads) {
     ts_reg padding = ts_emit_splat(emitter, ts_reg_of(t, ts_get_operand(x->op, "padding")), x->lanes);

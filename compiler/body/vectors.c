@@ -142,8 +142,8 @@ static ts_reg reduce_row(ts_emitter *emitter, ts_operation combine, ts_reg start
   if (!lanes)
     return start;
   ts_reg partial = ts_new_registers(emitter, lanes + 1);
-  ts_instruction scan = {TS_BC_LANES, combine.arithmetic,   combine.width, combine.variant, partial + 1, start,
-                         row,         .immediate = TS_SCAN, .lanes = lanes};
+  ts_bc_instruction scan = {TS_BC_LANES, combine.arithmetic,   combine.width, combine.variant, partial + 1, start,
+                            row,         .immediate = TS_SCAN, .lanes = lanes};
   // The core halves the vector until one element is left.
   ts_emit_instruction(emitter, scan, ts_operation_cost(emitter, combine, lanes + 1) + 2 * (32 - __builtin_clz(lanes)));
   return partial + lanes;

@@ -77,6 +77,7 @@ enum { RUN = TS_FOR_RUN, COMPILE = TS_FOR_COMPILE, DISASM = TS_FOR_DISASM };
 static const option_row rows[] = {
   {"sequence", "[DEVICE:]NAME", read_text, REQUEST(sequence), RUN | COMPILE, "which runtime sequence, if there are several", "Design"},
   {"insts", "FILE", read_text, REQUEST(insts), RUN | DISASM, "the instruction stream of an xclbin or PDI"},
+  {"symbols", "FILE", read_text, REQUEST(symbols), RUN, "a binary's lowered MLIR, for the names in messages"},
   {"device", "NAME", read_text, REQUEST(device), RUN | COMPILE | DISASM, "the device, where the file does not name one"},
   {"set", "NAME=VALUE", read_pair, REQUEST(settings), RUN | COMPILE, "change the design without editing it: my_fifo.depth=4"},
   {"lock", "NAME=VALUE", read_pair, REQUEST(locks), RUN, "replace a lock's initial value"},
@@ -97,6 +98,8 @@ static const option_row rows[] = {
   {"engine", "fast|reference", read_choice, REQUEST(engine), RUN, "the reference engine is slow and gives the same results"},
   {"threads", "N", read_count, REQUEST(threads), RUN, "host threads for cores (all processors)"},
   {"max-cycles", "N", read_count, REQUEST(max_cycles), RUN, "give up after this many cycles (20000000000)"},
+  {"launches", "N", read_count, REQUEST(launches), RUN, "run the sequence N times, each on the state that the last left"},
+  {"jitter", "SEED", read_count, REQUEST(jitter), RUN, "perturb latencies and arbitration, repeatably"},
   {"strict", NULL, read_flag, REQUEST(strict), RUN, "treat hazards as faults"},
 
   {"report", "FILE.json", read_text, REQUEST(report), RUN, "write cycles, findings and the use of each core and channel", "Output"},

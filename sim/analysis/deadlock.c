@@ -177,6 +177,8 @@ static verdict judge_end(ts_array *array, const chain *found) {
   } else if (last->kind == TS_ACTOR_CORE && last->activity == TS_IDLE) {
     result.cause = SAY("%s, but %s %s", result.cause, ts_actor_name(array, victim), ts_describe_wait(array, victim));
     result.repair = "make the core acquire and release as many objects as the sequence moves";
+  } else if (last->activity == TS_BUSY) {
+    result.repair = "check what ends its loop; if it polls memory, nothing is left that could write there";
   } else if (last->activity == TS_STREAMING) {
     result.repair = "add the flow that is missing, or check its channel numbers";
   }
@@ -209,7 +211,8 @@ static ts_actor *stuck_actor(ts_array *array) {
     return &array->controller.actor;
   bool *escapes = TS_NEW_ARRAY(&array->arena, bool, array->actors.count);
   TS_EACH(actor, &array->actors)
-    if ((*actor)->kind == TS_ACTOR_CORE && (*actor)->activity != TS_IDLE && is_trapped(array, *actor, escapes))
+    if ((*actor)->kind == TS_ACTOR_CORE && (*actor)->activity != TS_IDLE &&
+        ((*actor)->wake != TS_NEVER || is_trapped(array, *actor, escapes)))
       return *actor;
   return NULL;
 }
@@ -223,7 +226,7 @@ ts_fifo_names ts_explain_rest(ts_array *array) {
   verdict result = has_cycle(&found) ? judge_cycle(array, &found) : judge_end(array, &found);
   ts_fail(array->diags, TS_DEADLOCK, "deadlock", result.loc, "deadlock: %s", result.cause);
   ts_note(array->diags, TS_NOWHERE, "nothing has moved since cycle %" PRIu64 "; the waits run through %s",
-          ts_cycles_run(array), subjects_from(array, &found, 0));
+          array->last_activity - TS_MIN(array->start, array->last_activity), subjects_from(array, &found, 0));
   note_chain(array, &found);
   if (result.repair)
     ts_note(array->diags, TS_NOWHERE, "likely repair: %s", result.repair);

@@ -100,6 +100,9 @@ const char *ts_describe_wait(ts_array *array, const ts_actor *actor) {
   }
   if (unit && unit->halt_at != TS_NEVER)
     return "is disabled";
+  if (unit && array->at_rest)
+    return unit->core.interp ? "spins for ever without touching a lock or a stream"
+                             : SAY("spins for ever near address 0x%x", unit->core.pc);
   return unit && !unit->core.interp ? SAY("is computing, near address 0x%x", unit->core.pc)
          : unit                     ? "is computing"
                                     : "is busy";

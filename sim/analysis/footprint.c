@@ -49,7 +49,7 @@ static void add_rows(ts_arena *arena, rows *all, const ts_footprint *print, uint
     TS_PUSH(arena, all, (row){print->low, print->low + 1, side});
     TS_PUSH(arena, all, (row){print->high - 1, print->high, side});
   } else {
-    ts_walk walk = {.pattern = *print->pattern};
+    ts_walker walk = {.pattern = *print->pattern};
     for (uint64_t done = 0, count, offset; done < print->words && (*credit -= COST_OF_A_ROW) > 0; done += count) {
       count = ts_walk_skip(&walk, (done < skipped ? skipped : print->words) - done, &offset);
       if (done >= skipped && offset != TS_PADDING)

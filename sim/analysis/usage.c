@@ -42,7 +42,7 @@ ts_usage ts_measure_usage(ts_array *array) {
       TS_PUSH(&array->arena, &usage.parts, (ts_use){actor, actor->spent[TS_BUSY]});
     } else if (actor->kind == TS_ACTOR_CHANNEL && ts_channel_words((const ts_channel *)actor)) {
       const ts_channel *channel = (const ts_channel *)actor;
-      uint64_t words = ts_channel_words(channel);
+      uint64_t words = ts_channel_words(channel) - channel->earlier_words;
       usage.stream_bytes += channel->direction == TS_MM2S ? 4 * words : 0;
       usage.ddr_bytes[channel->direction] += actor->tile->kind == TS_TILE_SHIM ? 4 * words : 0;
       TS_PUSH(&array->arena, &usage.parts,

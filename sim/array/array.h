@@ -62,7 +62,8 @@ typedef struct ts_array_options {
   const ts_machine *machine;
   struct ts_host_kernels *kernels;
   int threads;
-  bool strict; // hazards are faults
+  bool strict;     // hazards are faults
+  uint64_t jitter; // the state of the random delays, or 0 for none
 } ts_array_options;
 
 struct ts_array {
@@ -134,6 +135,15 @@ bool ts_array_unmodelled(ts_array *array, ts_loc loc, const char *format, ...) T
 // Something that hardware would run through: a warning, or under `strict` a fault.
 void ts_array_hazard(ts_array *array, const char *kind, ts_loc loc, const char *format, ...) TS_PRINTF(4);
 
+// A latency. With jitter it is up to about twice as long, and now and then very much longer.
+static inline uint64_t ts_jittered(ts_array *array, uint64_t cycles) {
+  enum { LONG_STALL = 4096, LONG_STALL_ODDS = 16 };
+  if (TS_LIKELY(!array->options.jitter))
+    return cycles;
+  uint64_t random = ts_random(&array->options.jitter);
+  return cycles + random / LONG_STALL_ODDS % (random % LONG_STALL_ODDS ? cycles + 4 : LONG_STALL);
+}
+
 // Never in the present cycle, so the order of steps within one is the order of rank.
 static inline void ts_wake(ts_array *array, ts_actor *actor, uint64_t cycle) {
   actor->wake = TS_MAX(cycle, array->now + 1);
@@ -166,7 +176,7 @@ static inline void ts_set_activity(ts_array *array, ts_actor *actor, ts_activity
 }
 
 // For engines: one step of an actor that is due.
-static inline void ts_step(ts_array *array, ts_actor *actor) {
+static inline void ts_take_step(ts_array *array, ts_actor *actor) {
   actor->wake = TS_NEVER;
   array->stepping = actor;
   if (actor->kind != TS_ACTOR_CORE) // a core says for itself whether it did anything

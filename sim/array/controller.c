@@ -129,7 +129,8 @@ static void step(ts_array *array, ts_actor *actor) {
   controller->next_word += decode(array, controller->txn, controller->next_word, &controller->op);
   ts_set_activity(array, actor, TS_BUSY, NULL);
   ts_wake(array, actor,
-          array->now + ts_cycles_of_ns(array->options.machine, op_ns(array->options.machine, &controller->op)));
+          array->now + ts_jittered(array, ts_cycles_of_ns(array->options.machine,
+                                                          op_ns(array->options.machine, &controller->op))));
 }
 
 void ts_controller_init(ts_array *array) {
@@ -141,6 +142,11 @@ void ts_controller_launch(ts_array *array, const ts_txn *txn) {
   array->controller = (ts_controller){array->controller.actor, txn};
   array->start = array->now + ts_cycles_of_ns(machine, machine->controller.head_start_ns);
   array->ended = false;
+  TS_EACH(actor, &array->actors) { // figures are for the last launch
+    memset((*actor)->spent, 0, sizeof(*actor)->spent);
+    if ((*actor)->kind == TS_ACTOR_CHANNEL)
+      ((ts_channel *)*actor)->earlier_words = ts_channel_words((ts_channel *)*actor);
+  }
   ts_wake(array, &array->controller.actor, array->start);
 }
 

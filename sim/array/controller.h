@@ -34,7 +34,7 @@ typedef struct ts_control_port {
   ts_control_state state;
   ts_mover input, output;
   ts_pipe *pipe;
-  ts_walk walk;
+  ts_walker walk;
   uint32_t command, words[5];
 } ts_control_port;
 

@@ -48,7 +48,7 @@ static void wake_with_answer(ts_array *array, ts_core_unit *unit, uint64_t cycle
 // Locks.
 
 static void granted(ts_array *array, ts_actor *actor) {
-  wake_with_answer(array, (ts_core_unit *)actor, array->now + array->timing->core_wake);
+  wake_with_answer(array, (ts_core_unit *)actor, array->now + ts_jittered(array, array->timing->core_wake));
 }
 
 static ts_lock *find_lock(ts_array *array, ts_core_unit *unit, const ts_request *request) {
@@ -259,7 +259,7 @@ static void start(ts_array *array, ts_core_unit *unit) {
     return;
   }
   unit->state = TS_CORE_RUNNING;
-  core->cycle = array->now + array->timing->core_start;
+  core->cycle = array->now + ts_jittered(array, array->timing->core_start);
   unit->burst_start = unit->burst_end = core->cycle - core->skipped_cycles;
   ts_set_activity(array, &unit->actor, TS_BUSY, NULL);
   ts_emit(array, (ts_event){TS_EVENT_CORE_CONTROL, array->stepping, unit, 1});

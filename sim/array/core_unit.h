@@ -29,7 +29,7 @@ typedef struct ts_core_unit {
 
   ts_mover inputs[TS_CORE_PORTS], outputs[TS_CORE_PORTS];
   ts_pipe *pipes[TS_CORE_PORTS];
-  ts_walk walk;
+  ts_walker walk;
   uint32_t word;
 
   // What it has put on the cascade and its neighbour has not taken.

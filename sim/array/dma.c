@@ -28,7 +28,7 @@ static void move_some(ts_array *array, ts_channel *channel, uint64_t ready) {
     words = 1;
   } else if (on_shim(channel)) {
     words = TS_MIN(words, TS_DDR_GRANT_WORDS);
-    ready = ts_ddr_grant(array, channel, words, ready);
+    ready = ts_ddr_grant(array, channel, words, ready + ts_jittered(array, 0));
   }
   start_job(array, channel, words, ready);
 }
@@ -51,14 +51,14 @@ static void begin_bd(ts_array *array, ts_channel *channel, uint64_t ready) {
 static void granted(ts_array *array, ts_actor *actor) {
   ts_channel *channel = (ts_channel *)actor;
   channel->rested = true;
-  begin_bd(array, channel, array->now + array->timing->dma_wake[channel->direction]);
+  begin_bd(array, channel, array->now + ts_jittered(array, array->timing->dma_wake[channel->direction]));
 }
 
 static void acquire(ts_array *array, ts_channel *channel) {
   const ts_transfer *transfer = &channel->transfer;
   channel->state = TS_CHANNEL_ACQUIRING;
   if (!transfer->acquire || ts_lock_acquire(array, transfer->acquire, &channel->waiter, transfer->acquire_amount))
-    begin_bd(array, channel, array->now + array->timing->bd_gap);
+    begin_bd(array, channel, array->now + ts_jittered(array, array->timing->bd_gap));
 }
 
 static void await_header(ts_array *array, ts_channel *channel) {
@@ -184,7 +184,7 @@ static void start_if_able(ts_array *array, ts_channel *channel) {
   ts_set_activity(array, &channel->actor, TS_BUSY, NULL);
   if (array->stepping && !out_of_order(channel))
     ts_channel_read_bd(array, channel, (int)channel->task.bd);
-  ts_wake(array, &channel->actor, array->now + array->timing->task_start);
+  ts_wake(array, &channel->actor, array->now + ts_jittered(array, array->timing->task_start));
 }
 
 void ts_channel_push(ts_array *array, ts_channel *channel, ts_task task) {

@@ -68,7 +68,7 @@ typedef struct ts_channel {
   ts_transfer transfer;
   ts_lock_waiter waiter;
   ts_mover mover;
-  ts_walk walk;
+  ts_walker walk;
   ts_pipe *pipe;  // of an MM2S channel
   uint32_t spare; // where a header or a stray word lands
   bool rested;    // it has been idle or waiting, so DDR has nothing on the way
@@ -76,6 +76,7 @@ typedef struct ts_channel {
   double next_grant; // the cycle before which DDR grants it nothing
   uint64_t tokens, token_ready;
   uint64_t words, bds, tasks; // finished
+  uint64_t earlier_words;     // moved before this launch
 } ts_channel;
 
 ts_channel *ts_channel_at(ts_array *array, ts_tile *tile, ts_direction direction, int index);

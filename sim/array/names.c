@@ -1,5 +1,7 @@
 #include "sim/array/names.h"
 
+#include "sim/core/bytecode/interp.h"
+
 const ts_symbol *ts_find_symbol(const ts_array *array, ts_symbol_kind kind, const ts_tile *tile, int index) {
   TS_EACH(symbol, &array->config->symbols)
     if (symbol->kind == kind && symbol->col == tile->at.column && symbol->row == tile->at.row &&
@@ -77,6 +79,8 @@ ts_loc ts_actor_loc(const ts_array *array, const ts_actor *actor) {
     const ts_core *core = &((const ts_core_unit *)actor)->core;
     if (core->request.kind && core->request.loc)
       return *core->request.loc;
+    if (core->interp && actor->activity == TS_BUSY)
+      return core->interp->bytecode->locs.items[core->interp->pc];
     symbol = ts_find_symbol(array, TS_SYMBOL_CORE, actor->tile, 0);
   } else if (actor->kind == TS_ACTOR_CHANNEL) {
     const ts_channel *channel = (const ts_channel *)actor;

@@ -70,6 +70,7 @@ static void end_packet(ts_array *array, ts_router *router) {
   ts_arbiter *arbiter = router->arbiter;
   arbiter->holder = NULL;
   if (arbiter->waiting) {
+    arbiter->last_port = (int)(ts_jittered(array, arbiter->last_port) % TS_MAX_PORTS);
     uint32_t later = arbiter->waiting & ~((2u << arbiter->last_port) - 1);
     grant(array, router->actor.tile->stream_switch->routers[__builtin_ctz(later ? later : arbiter->waiting)]);
   }

@@ -46,7 +46,7 @@ typedef struct ts_pipe {
 
 typedef struct ts_job {
   uint64_t length;
-  ts_walk *walk; // the memory that it reads, if it has no input, or writes
+  ts_walker *walk; // the memory that it reads, if it has no input, or writes
   ts_pipe **outputs;
   uint32_t output_count;
   bool until_tlast; // TLAST cuts it short

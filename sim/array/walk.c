@@ -43,7 +43,7 @@ uint64_t ts_pattern_extent(const ts_pattern *pattern, uint64_t words) {
 }
 
 // The offset of the walk's position, or false where that is padding.
-static bool locate(const ts_walk *walk, uint64_t *offset) {
+static bool locate(const ts_walker *walk, uint64_t *offset) {
   *offset = 0;
   for (uint32_t d = 0; d < walk->pattern.rank; d++) {
     const ts_walk_dimension *dimension = &walk->pattern.dimensions[d];
@@ -55,7 +55,7 @@ static bool locate(const ts_walk *walk, uint64_t *offset) {
 }
 
 // Steps `count` places along dimension `d`, at most to its end.
-static inline void advance(ts_walk *walk, uint32_t d, uint64_t count) {
+static inline void advance(ts_walker *walk, uint32_t d, uint64_t count) {
   walk->index[d] += count;
   for (; d + 1 < walk->pattern.rank && walk->index[d] == walk->pattern.dimensions[d].padded; d++) {
     walk->index[d] = 0;
@@ -64,7 +64,7 @@ static inline void advance(ts_walk *walk, uint32_t d, uint64_t count) {
 }
 
 // The words ahead that are all padding or all consecutive.
-static uint64_t stretch(const ts_walk *walk) {
+static uint64_t stretch(const ts_walker *walk) {
   const ts_walk_dimension *row = walk->pattern.dimensions;
   uint32_t at = walk->index[0];
   if (at < row->before)
@@ -74,7 +74,7 @@ static uint64_t stretch(const ts_walk *walk) {
   return row->step == 1 ? row->size - (at - row->before) : 1;
 }
 
-uint64_t ts_walk_skip(ts_walk *walk, uint64_t most, uint64_t *offset) {
+uint64_t ts_walk_skip(ts_walker *walk, uint64_t most, uint64_t *offset) {
   uint64_t count = TS_MIN(stretch(walk), most);
   if (!locate(walk, offset))
     *offset = TS_PADDING;
@@ -83,7 +83,7 @@ uint64_t ts_walk_skip(ts_walk *walk, uint64_t most, uint64_t *offset) {
 }
 
 uint64_t ts_pattern_words_below(const ts_pattern *pattern, uint64_t words, uint64_t limit) {
-  ts_walk walk = {.pattern = *pattern};
+  ts_walker walk = {.pattern = *pattern};
   for (uint64_t done = 0, offset, count; done < words; done += count) {
     count = ts_walk_skip(&walk, words - done, &offset);
     if (offset != TS_PADDING && offset + count > limit)
@@ -109,7 +109,8 @@ static inline void copy_rows(uint32_t *to, size_t to_step, const uint32_t *from,
 }
 
 // Copies between consecutive `words` and an unpadded walk, whole rows at a time where it can.
-static inline __attribute__((always_inline)) void transfer(ts_walk *walk, uint32_t *words, uint64_t count, bool write) {
+static inline __attribute__((always_inline)) void transfer(ts_walker *walk, uint32_t *words, uint64_t count,
+                                                           bool write) {
   const ts_walk_dimension *dimensions = walk->pattern.dimensions;
   uint32_t row = dimensions[0].size;
   while (count) {
@@ -139,7 +140,7 @@ static inline __attribute__((always_inline)) void transfer(ts_walk *walk, uint32
   }
 }
 
-static void read_padded(ts_walk *walk, uint32_t *words, uint64_t count) {
+static void read_padded(ts_walker *walk, uint32_t *words, uint64_t count) {
   for (uint64_t done = 0, offset, moved; done < count; done += moved) {
     moved = ts_walk_skip(walk, count - done, &offset);
     if (offset != TS_PADDING)
@@ -150,7 +151,7 @@ static void read_padded(ts_walk *walk, uint32_t *words, uint64_t count) {
   }
 }
 
-const uint32_t *ts_walk_read(ts_walk *walk, uint32_t *scratch, uint64_t *count) {
+const uint32_t *ts_walk_read(ts_walker *walk, uint32_t *scratch, uint64_t *count) {
   if (walk->header_pending) {
     walk->header_pending = false;
     *count = 1;
@@ -168,6 +169,6 @@ const uint32_t *ts_walk_read(ts_walk *walk, uint32_t *scratch, uint64_t *count) 
   return scratch;
 }
 
-void ts_walk_write(ts_walk *walk, const uint32_t *words, uint64_t count) {
+void ts_walk_write(ts_walker *walk, const uint32_t *words, uint64_t count) {
   transfer(walk, (uint32_t *)words, count, true);
 }

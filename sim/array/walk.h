@@ -18,14 +18,14 @@ typedef struct ts_pattern {
   bool padded;
 } ts_pattern;
 
-typedef struct ts_walk {
+typedef struct ts_walker {
   uint32_t *base;
   ts_pattern pattern;
   uint32_t index[TS_MAX_DIMENSIONS + 1];
   uint32_t pad_value;
   uint32_t header;
   bool header_pending; // a packet header goes out before the data
-} ts_walk;
+} ts_walker;
 
 ts_pattern ts_pattern_of(const ts_bd *bd, int dimensions);
 // One more than the highest word offset that the first `words` words may touch.
@@ -33,14 +33,14 @@ uint64_t ts_pattern_extent(const ts_pattern *pattern, uint64_t words);
 // How many of the first `words` words come before one at or past the offset `limit`.
 uint64_t ts_pattern_words_below(const ts_pattern *pattern, uint64_t words, uint64_t limit);
 
-static inline void ts_walk_begin(ts_walk *walk, uint32_t *base, const ts_pattern *pattern) {
+static inline void ts_walk_begin(ts_walker *walk, uint32_t *base, const ts_pattern *pattern) {
   walk->base = base;
   walk->pattern = *pattern;
   memset(walk->index, 0, sizeof walk->index);
 }
 
 // A walk over consecutive words.
-static inline void ts_walk_words(ts_walk *walk, uint32_t *base) {
+static inline void ts_walk_words(ts_walker *walk, uint32_t *base) {
   walk->base = base;
   walk->pattern.dimensions[0] = (ts_walk_dimension){UINT32_MAX, 1, 0, UINT32_MAX};
   walk->pattern.rank = 1;
@@ -50,9 +50,9 @@ static inline void ts_walk_words(ts_walk *walk, uint32_t *base) {
 
 // Passes over words that are consecutive or all padding, `most` at the most. Gives their count and the first's offset.
 #define TS_PADDING UINT64_MAX
-uint64_t ts_walk_skip(ts_walk *walk, uint64_t most, uint64_t *offset);
+uint64_t ts_walk_skip(ts_walker *walk, uint64_t most, uint64_t *offset);
 
 // Takes up to `*count` words, at least one, and sets `*count`. They are either in place or gathered into `scratch`.
 enum { TS_WALK_SCRATCH_WORDS = 1024 };
-const uint32_t *ts_walk_read(ts_walk *walk, uint32_t *scratch, uint64_t *count);
-void ts_walk_write(ts_walk *walk, const uint32_t *words, uint64_t count);
+const uint32_t *ts_walk_read(ts_walker *walk, uint32_t *scratch, uint64_t *count);
+void ts_walk_write(ts_walker *walk, const uint32_t *words, uint64_t count);

@@ -6,6 +6,9 @@
 // core alone goes a little further while others gather. Each core still meets the array in its own step, in order of
 // cycle and rank, so none of this shows in the results.
 #include "sim/engine/fast.h"
+#include "support/clock.h"
+
+#include <omp.h>
 
 enum {
   SHORTEST_SHARED_BURST = 400, // cycles; below this, handing work to a thread costs more than doing it
@@ -45,16 +48,35 @@ void ts_batch_core_resumed(ts_array *array, ts_core_unit *unit) {
   unit->burst_end = work_done(&unit->core);
 }
 
+// On a busy host the other threads are often not running, and waiting for them costs far more than they give. Batches
+// stay the same, but run on this thread for a while that grows as long as that lasts.
+static void judge_threads(ts_fast_state *state, double own_work, double elapsed) {
+  const double LONG_WAIT_SECONDS = 1e-3;
+  enum { FIRST_PAUSE = 16, LONGEST_PAUSE = 1 << 14 };
+  if (elapsed - own_work > LONG_WAIT_SECONDS + 2 * own_work)
+    state->batches_alone = state->pause = TS_MIN(2 * state->pause + FIRST_PAUSE, LONGEST_PAUSE);
+  else
+    state->pause -= ts_ceil_div(state->pause, FIRST_PAUSE);
+}
+
 static void run_pending(ts_array *array, ts_fast_state *state) {
   ts_core_unit **units = state->pending.items;
   size_t count = state->pending.count;
-#pragma omp parallel for schedule(dynamic) num_threads(array->options.threads)
+  bool shared = !state->batches_alone;
+  state->batches_alone -= !shared;
+  double start = ts_seconds(), own_work = 0;
+#pragma omp parallel for schedule(dynamic) num_threads(array->options.threads) if (shared)
   for (size_t i = 0; i < count; i++) {
+    double before = ts_seconds();
     ts_core_unit_run_out(array, units[i]);
+    if (!omp_get_thread_num())
+      own_work += ts_seconds() - before;
     units[i]->burst_end = work_done(&units[i]->core);
     units[i]->pending = false;
   }
   state->pending.count = 0;
+  if (shared)
+    judge_threads(state, own_work, ts_seconds() - start);
 }
 
 void ts_batch_core_due(ts_array *array, ts_core_unit *unit) {

@@ -37,7 +37,7 @@ static void advance(ts_array *array, uint64_t until) {
   while (state->queue.count > 1 && state->queue.items[1].actor->wake < until) {
     ts_actor *actor = state->queue.items[1].actor; // it stays queued, since most steps ask for another
     array->now = actor->wake;
-    ts_step(array, actor);
+    ts_take_step(array, actor);
     if (actor->wake == TS_NEVER)
       rescheduled(array, actor);
     if (array->ended)

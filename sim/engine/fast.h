@@ -11,6 +11,7 @@ typedef struct ts_queued {
 typedef struct ts_fast_state {
   TS_VEC(ts_queued) queue; // a binary heap from index 1
   TS_VEC(ts_core_unit *) pending;
+  uint32_t batches_alone, pause; // still to run without threads, and how many the last such pause had
 } ts_fast_state;
 
 static inline ts_fast_state *ts_fast_state_of(ts_array *array) {

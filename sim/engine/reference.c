@@ -60,7 +60,7 @@ static void advance(ts_array *array, uint64_t until) {
       alive |= actor->wake != TS_NEVER;
       if (actor->wake != array->now)
         continue;
-      ts_step(array, actor);
+      ts_take_step(array, actor);
       if (array->ended)
         return;
     }

@@ -23,11 +23,11 @@ static ts_interp *start(ts_core *core) {
   return interp;
 }
 
-static const ts_loc *loc_of(const ts_interp *interp, const ts_instruction *in) {
+static const ts_loc *loc_of(const ts_interp *interp, const ts_bc_instruction *in) {
   return &interp->bytecode->locs.items[in - interp->bytecode->code.items];
 }
 
-static void fault_outside_buffer(ts_core *core, const ts_instruction *in) {
+static void fault_outside_buffer(ts_core *core, const ts_bc_instruction *in) {
   const ts_interp *interp = core->interp;
   const ts_bytecode_buffer *buffer = &interp->bytecode->buffers.items[(uint32_t)interp->refused.buffer];
   ts_core_fault(core, TS_FAULT, "out-of-bounds", loc_of(interp, in),
@@ -36,7 +36,7 @@ static void fault_outside_buffer(ts_core *core, const ts_instruction *in) {
                 (int64_t)interp->refused.offset, buffer->name, buffer->bytes);
 }
 
-static bool copy(ts_interp *interp, const ts_instruction *in) {
+static bool copy(ts_interp *interp, const ts_bc_instruction *in) {
   const uint64_t *r = interp->registers;
   uint64_t bytes = r[in->stride];
   const uint8_t *from = ts_interp_locate(interp, (ts_access){r[in->a], r[in->b], bytes, 1, 0, false});
@@ -47,7 +47,7 @@ static bool copy(ts_interp *interp, const ts_instruction *in) {
 // A strip stands for the loop that follows it, so the place of an access is looked for there.
 static const ts_loc *loc_of_touch(const ts_interp *interp, const struct ts_first_touch *first) {
   if (first->in->opcode == TS_BC_STRIP)
-    for (const ts_instruction *in = first->in; in->opcode != TS_BC_LOOP; in++)
+    for (const ts_bc_instruction *in = first->in; in->opcode != TS_BC_LOOP; in++)
       if (in->opcode >= TS_BC_LOAD8 && in->opcode <= TS_BC_STORE64 && (in->opcode >= TS_BC_STORE8) == first->write &&
           (uint32_t)interp->registers[in->a] == first->buffer)
         return loc_of(interp, in);
@@ -67,7 +67,7 @@ static void note_touches(ts_core *core) {
   interp->first_count = 0;
 }
 
-static bool call_kernel(ts_core *core, const ts_instruction *in, uint64_t limit) {
+static bool call_kernel(ts_core *core, const ts_bc_instruction *in, uint64_t limit) {
   ts_interp *interp = core->interp;
   uint64_t arguments[TS_MOST_KERNEL_ARGUMENTS];
   note_touches(core); // a kernel may make requests of its own
@@ -77,7 +77,7 @@ static bool call_kernel(ts_core *core, const ts_instruction *in, uint64_t limit)
 }
 
 // Serves an instruction that needs the array. False means that the core must wait for it.
-static bool request(ts_core *core, const ts_instruction *in) {
+static bool request(ts_core *core, const ts_bc_instruction *in) {
   static const uint8_t kinds[TS_BC_OPCODE_COUNT] = {
       [TS_BC_ACQUIRE] = TS_REQUEST_ACQUIRE,
       [TS_BC_RELEASE] = TS_REQUEST_RELEASE,
@@ -106,10 +106,10 @@ static bool request(ts_core *core, const ts_instruction *in) {
 
 // Leaves the trip that reaches the limit to the loop itself. Returns the instruction to go on with: the loop's body,
 // what follows the loop, or the STRIP itself for more.
-static const ts_instruction *run_strips(ts_core *core, const ts_instruction *in, uint64_t limit) {
+static const ts_bc_instruction *run_strips(ts_core *core, const ts_bc_instruction *in, uint64_t limit) {
   ts_interp *interp = core->interp;
   const ts_strip *strip = &interp->bytecode->strips.items[in->immediate];
-  const ts_instruction *loop = &interp->bytecode->code.items[strip->loop];
+  const ts_bc_instruction *loop = &interp->bytecode->code.items[strip->loop];
   uint64_t *r = interp->registers, trips = TS_MIN(r[loop->c], MOST_STRIP_TRIPS);
   uint64_t time = limit > core->cycle ? limit - core->cycle - 1 : 0;
   if (trips * strip->most_cycles > time && (trips = time / strip->most_cycles) < TS_FEWEST_STRIP_TRIPS)
@@ -139,7 +139,7 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
                                              TS_LANE_OPCODES(LANES_LABEL) TS_TIMED_OPCODES(LABEL)};
   ts_interp *interp = core->interp ? core->interp : (core->interp = start(core));
   const ts_bytecode *bytecode = interp->bytecode;
-  const ts_instruction *code = bytecode->code.items, *in = code + interp->pc;
+  const ts_bc_instruction *code = bytecode->code.items, *in = code + interp->pc;
   uint64_t *r = interp->registers, cycle = core->cycle - (interp->repeating ? in->cycles : 0);
   interp->repeating = false;
   goto *handlers[in->opcode];
@@ -201,7 +201,7 @@ COPY:
   cycle += ts_ceil_div(r[in->stride], bytecode->copy_bytes_per_cycle);
   NEXT;
 LANES : {
-  const ts_instruction *reached = in;
+  const ts_bc_instruction *reached = in;
   bool ran = ts_run_lanes(interp, &reached);
   in = reached;
   if (!ran)

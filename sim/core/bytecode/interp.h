@@ -21,12 +21,12 @@ typedef struct ts_interp {
   ts_buffer_view *views; // one per buffer of the bytecode
   uint64_t *registers;
   uint32_t pc;
-  bool repeating;           // the instruction at `pc` has spent its cycles already
-  const ts_instruction *in; // the last that accessed memory, or its STRIP
+  bool repeating;              // the instruction at `pc` has spent its cycles already
+  const ts_bc_instruction *in; // the last that accessed memory, or its STRIP
   struct ts_first_touch {
     uint32_t buffer;
     bool write;
-    const ts_instruction *in;
+    const ts_bc_instruction *in;
   } * firsts; // of each hull that is not empty, in order
   uint32_t first_count;
   struct {
@@ -99,7 +99,7 @@ static inline uint64_t ts_read_element(const uint8_t *bytes, unsigned size) {
 }
 
 // What a LOAD_LANES or STORE_LANES touches in `count` lanes.
-static inline ts_access ts_strided_access(const ts_instruction *in, const uint64_t *r, uint64_t count) {
+static inline ts_access ts_strided_access(const ts_bc_instruction *in, const uint64_t *r, uint64_t count) {
   return (ts_access){r[in->a],
                      r[in->b] + r[in->c] * in->immediate,
                      in->width,
@@ -109,7 +109,7 @@ static inline ts_access ts_strided_access(const ts_instruction *in, const uint64
 }
 
 // lanes.c. Runs the lane instructions from `*in` on, and moves it past them, or to one whose access was refused.
-bool ts_run_lanes(ts_interp *interp, const ts_instruction **in);
+bool ts_run_lanes(ts_interp *interp, const ts_bc_instruction **in);
 
 // Runs the body of a strip for `count` trips, after `done` others. `starts` has the first address of each strided
 // access, in order. Whatever can fail comes before the first store, so a strip that fails has done nothing.

@@ -13,7 +13,7 @@
 
 #define EACH_APART(first) _Pragma("GCC unroll 4") for (size_t i = first; i < count; i++)
 
-static void compute_slowly(uint64_t *r, const ts_instruction *in, size_t count) {
+static void compute_slowly(uint64_t *r, const ts_bc_instruction *in, size_t count) {
   uint64_t *d = r + in->d;
   const uint64_t *a = r + in->a, *b = r + in->b, *c = r + in->c;
   size_t b_step = in->immediate == TS_EACH_LANE;
@@ -30,7 +30,7 @@ static void compute_slowly(uint64_t *r, const ts_instruction *in, size_t count) 
   }
 }
 
-ROW_LOOP void compute(uint64_t *r, const ts_instruction *in, size_t count) {
+ROW_LOOP void compute(uint64_t *r, const ts_bc_instruction *in, size_t count) {
   uint64_t *d = r + in->d, same = r[in->b];
   const uint64_t *a = r + in->a, *b = r + in->b, *c = r + in->c;
   unsigned width = in->width, variant = in->variant;
@@ -49,7 +49,7 @@ ROW_LOOP void compute(uint64_t *r, const ts_instruction *in, size_t count) {
 }
 
 // Sums get loops of their own, because a scan goes no faster than the latency of one step.
-static void scan(uint64_t *r, const ts_instruction *in, size_t count) {
+static void scan(uint64_t *r, const ts_bc_instruction *in, size_t count) {
   uint64_t *d = r + in->d, carried = d[-1] = r[in->a];
   const uint64_t *b = r + in->b;
   unsigned width = in->width, variant = in->variant;
@@ -77,7 +77,7 @@ static void scan(uint64_t *r, const ts_instruction *in, size_t count) {
 }
 
 // Takes each lane through the TS_CHAINED instructions from `first` and the scan that ends them, which it returns.
-static const ts_instruction *scan_chain(uint64_t *r, const ts_instruction *first, size_t count) {
+static const ts_bc_instruction *scan_chain(uint64_t *r, const ts_bc_instruction *first, size_t count) {
 #define X(name, ...) &&name,
   static const void *const handlers[] = {TS_ARITHMETIC(X)};
 #undef X
@@ -89,7 +89,7 @@ static const ts_instruction *scan_chain(uint64_t *r, const ts_instruction *first
     struct link *next;
     size_t advance;
   } links[TS_LONGEST_CHAIN], *link = links;
-  const ts_instruction *in = first;
+  const ts_bc_instruction *in = first;
   for (;; in++, link++) {
     bool last = in->immediate == TS_SCAN;
     *link = (struct link){handlers[in->operation], r + in->b, r + in->d, in->width, in->variant,
@@ -185,7 +185,7 @@ static void repack(uint64_t *to, unsigned to_bits, const uint64_t *from, unsigne
   }
 }
 
-static void move_scattered(uint64_t *r, const ts_instruction *in, uint8_t *base, size_t count) {
+static void move_scattered(uint64_t *r, const ts_bc_instruction *in, uint8_t *base, size_t count) {
   uint64_t *data = r + in->d;
   const uint64_t *offsets = r + in->b, *mask = in->c ? r + in->c : NULL;
   switch (in->width) {
@@ -210,7 +210,7 @@ static void move_scattered(uint64_t *r, const ts_instruction *in, uint8_t *base,
 }
 
 // The lowest and highest offset stand for them all.
-ROW_LOOP bool gather_or_scatter(ts_interp *interp, const ts_instruction *in, size_t count) {
+ROW_LOOP bool gather_or_scatter(ts_interp *interp, const ts_bc_instruction *in, size_t count) {
   uint64_t *r = interp->registers;
   const int64_t *offsets = (const int64_t *)r + in->b;
   const uint64_t *mask = r + in->c;
@@ -241,7 +241,7 @@ ROW_LOOP bool gather_or_scatter(ts_interp *interp, const ts_instruction *in, siz
   return true;
 }
 
-ROW_LOOP void record_masked(ts_interp *interp, const ts_instruction *in, uint64_t done, size_t count) {
+ROW_LOOP void record_masked(ts_interp *interp, const ts_bc_instruction *in, uint64_t done, size_t count) {
   const uint64_t *mask = interp->registers + in->lanes;
   size_t first = 0, active = count_set(mask, count);
   if (!active)
@@ -256,16 +256,16 @@ ROW_LOOP void record_masked(ts_interp *interp, const ts_instruction *in, uint64_
 }
 
 typedef struct pass {
-  const ts_instruction *in;  // on return, the one that failed or the first that was not run
-  const ts_instruction *end; // of a strip; otherwise NULL, and each instruction has its own number of lanes
-  uint8_t *const *starts;    // of a strip's strided accesses
+  const ts_bc_instruction *in;  // on return, the one that failed or the first that was not run
+  const ts_bc_instruction *end; // of a strip; otherwise NULL, and each instruction has its own number of lanes
+  uint8_t *const *starts;       // of a strip's strided accesses
   uint64_t count, done, cycles;
 } pass;
 
 VECTORISED static bool run(ts_interp *interp, pass *p) {
   uint64_t *r = interp->registers;
   for (; p->end ? p->in < p->end : p->in->opcode >= TS_BC_LANES && p->in->opcode <= TS_BC_SCATTER; p->in++) {
-    const ts_instruction *in = p->in;
+    const ts_bc_instruction *in = p->in;
     size_t count = p->end ? p->count : in->lanes;
     if (!p->end)
       interp->in = in;
@@ -313,7 +313,7 @@ VECTORISED static bool run(ts_interp *interp, pass *p) {
   return true;
 }
 
-bool ts_run_lanes(ts_interp *interp, const ts_instruction **in) {
+bool ts_run_lanes(ts_interp *interp, const ts_bc_instruction **in) {
   pass p = {*in};
   bool ran = run(interp, &p);
   *in = p.in;
@@ -322,7 +322,7 @@ bool ts_run_lanes(ts_interp *interp, const ts_instruction **in) {
 
 bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count,
                   uint64_t *cycle) {
-  const ts_instruction *code = interp->bytecode->strip_code.items;
+  const ts_bc_instruction *code = interp->bytecode->strip_code.items;
   pass p = {code + strip->body, code + strip->moves, starts, count, done};
   bool ran = run(interp, &p);
   *cycle += ran ? p.cycles : 0;

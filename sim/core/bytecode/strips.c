@@ -46,7 +46,7 @@ static inline __attribute__((always_inline)) uint8_t *add_access(ts_interp *inte
   return accept_walk(all) ? first : NULL;
 }
 
-static bool set_up(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, walks *all) {
+static bool set_up(ts_interp *interp, const ts_bc_instruction *in, const ts_bc_instruction *end, walks *all) {
   uint64_t *r = interp->registers;
   for (; in < end; in++) {
     if (in->opcode < TS_ARITHMETIC_COUNT) {
@@ -66,7 +66,7 @@ static bool set_up(ts_interp *interp, const ts_instruction *in, const ts_instruc
 }
 
 // Fills `starts` with the first address of each strided access, in order.
-static bool find_walks(ts_interp *interp, const ts_instruction *in, const ts_instruction *end, uint64_t trips,
+static bool find_walks(ts_interp *interp, const ts_bc_instruction *in, const ts_bc_instruction *end, uint64_t trips,
                        walks *all, uint8_t **starts) {
   const uint64_t *r = interp->registers;
   for (; in < end; in++) {
@@ -90,7 +90,7 @@ static bool find_walks(ts_interp *interp, const ts_instruction *in, const ts_ins
 }
 
 uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips, uint64_t *cycle) {
-  const ts_instruction *code = interp->bytecode->strip_code.items;
+  const ts_bc_instruction *code = interp->bytecode->strip_code.items;
   uint64_t *r = interp->registers, done = 0;
   uint8_t *starts[TS_MOST_STRIP_ACCESSES];
   walks all;
@@ -102,12 +102,12 @@ uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips,
     uint32_t count = TS_MIN(trips - done, TS_STRIP_LANES);
     if (!ts_run_strip(interp, strip, starts, done, count, cycle))
       break;
-    for (const ts_instruction *move = code + strip->moves; move < code + strip->end; move++)
+    for (const ts_bc_instruction *move = code + strip->moves; move < code + strip->end; move++)
       r[move->d] = r[move->a + count - 1];
     done += count;
   }
   // Only now is it certain what was touched. Masked accesses are recorded strip by strip.
-  for (const ts_instruction *in = code + strip->setup; done && in < code + strip->moves; in++)
+  for (const ts_bc_instruction *in = code + strip->setup; done && in < code + strip->moves; in++)
     if ((in->opcode == TS_BC_LOAD_LANES || in->opcode == TS_BC_STORE_LANES) && in->variant != TS_MASKED)
       ts_interp_record(interp, ts_strided_access(in, r, done), 0);
   return done;
