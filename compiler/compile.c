@@ -60,7 +60,9 @@ static bool run_on_devices(ts_design *design, bool (*run)(ts_pass *), const ts_c
 static bool add_configs(ts_design *design, const ts_source *source, ts_diags *diags) {
   ts_image *image = &design->image;
   TS_EACH_OP(op, ts_body(design->module))
-    if (op->kind == TS_OP_AIE_DEVICE)
+    if (op->kind == TS_OP_BUILTIN_MODULE)
+      return ts_error(diags, op->loc, "a module inside another is not compiled; move its contents to the outer one");
+    else if (op->kind == TS_OP_AIE_DEVICE)
       TS_PUSH(image->arena, &image->configs,
               (ts_config){ts_symbol_name(op), op->loc, ts_device_of(op), (uint32_t)image->configs.count + 1});
   return image->configs.count || ts_error(diags, (ts_loc){source}, "the design has no aie.device");

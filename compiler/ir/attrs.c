@@ -23,11 +23,6 @@ const ts_attr *ts_int_attr(ts_ir *ir, const ts_type *type, int64_t value) {
   return ts_new_attr(ir, (ts_attr){TS_ATTR_INT, .type = type, .integer = ts_wrap_int(type, value)});
 }
 
-const ts_attr *ts_float_attr(ts_ir *ir, const ts_type *type, double value) {
-  return ts_new_attr(
-      ir, (ts_attr){TS_ATTR_FLOAT, .type = type, .real = ts_float_from_bits(type, ts_float_bits(type, value))});
-}
-
 const ts_attr *ts_string_attr(ts_ir *ir, const char *text) {
   return ts_new_attr(ir, (ts_attr){TS_ATTR_STRING, (int)strlen(text), .text = text});
 }

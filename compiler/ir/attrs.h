@@ -68,7 +68,6 @@ struct ts_attr {
 const ts_attr *ts_new_attr(ts_ir *ir, ts_attr description);
 const ts_attr *ts_unit_attr(void);
 const ts_attr *ts_int_attr(ts_ir *ir, const ts_type *type, int64_t value);
-const ts_attr *ts_float_attr(ts_ir *ir, const ts_type *type, double value);
 const ts_attr *ts_string_attr(ts_ir *ir, const char *text);
 const ts_attr *ts_symbol_attr(ts_ir *ir, const char *name);
 const ts_attr *ts_type_attr(ts_ir *ir, const ts_type *type);

@@ -101,7 +101,7 @@ static void adopt(ts_ir *ir, ts_mapping *mapping, const ts_value *from, ts_value
   ts_map_value(ir, mapping, from, copy);
 }
 
-static void copy_region(ts_region *to, const ts_region *from, ts_mapping *mapping, bool keep_replaced_arguments);
+static void copy_region(ts_region *to, const ts_region *from, ts_mapping *mapping);
 
 // The copy still uses the original's operands, because their copies may come later in the text.
 static ts_op *copy_op(const ts_builder *builder, const ts_op *op, ts_mapping *mapping) {
@@ -117,21 +117,18 @@ static ts_op *copy_op(const ts_builder *builder, const ts_op *op, ts_mapping *ma
     ts_add_successor(copy, target ? target : op->successors[i]);
   }
   for (int i = 0; i < op->region_count; i++)
-    copy_region(ts_add_region(copy), op->regions[i], mapping, true);
+    copy_region(ts_add_region(copy), op->regions[i], mapping);
   ts_insert(builder, copy);
   return copy;
 }
 
-static void copy_region(ts_region *to, const ts_region *from, ts_mapping *mapping, bool keep_replaced_arguments) {
+static void copy_region(ts_region *to, const ts_region *from, ts_mapping *mapping) {
   ts_ir *ir = to->op->ir;
   TS_EACH_BLOCK(block, from) {
     ts_block *copy = *ts_map_slot_int(ir->arena, &mapping->blocks, block->id) = ts_add_block(to);
     copy->name = block->name;
-    for (int i = 0; i < block->argument_count; i++) {
-      ts_value *argument = block->arguments[i];
-      if (keep_replaced_arguments || block->prev || ts_mapped_value(mapping, argument) == argument)
-        adopt(ir, mapping, argument, ts_add_argument(copy, argument->type));
-    }
+    for (int i = 0; i < block->argument_count; i++)
+      adopt(ir, mapping, block->arguments[i], ts_add_argument(copy, block->arguments[i]->type));
   }
   TS_EACH_BLOCK(block, from) {
     ts_builder builder = ts_at_end(ts_map_get_int(&mapping->blocks, block->id), TS_NOWHERE);
@@ -150,12 +147,4 @@ ts_op *ts_clone(const ts_builder *builder, const ts_op *op, ts_mapping *mapping)
   ts_op *copy = copy_op(builder, op, mapping);
   map_operands(copy, mapping);
   return copy;
-}
-
-void ts_clone_region(ts_region *to, const ts_region *from, ts_mapping *mapping) {
-  ts_block *last = to->last;
-  copy_region(to, from, mapping, false);
-  for (ts_block *block = last ? last->next : to->first; block; block = block->next)
-    TS_EACH_OP(op, block)
-      map_operands(op, mapping);
 }

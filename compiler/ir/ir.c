@@ -323,9 +323,3 @@ void ts_erase(ts_op *op) {
   drop_uses(op);
   ts_detach(op);
 }
-
-void ts_erase_block(ts_block *block) {
-  TS_EACH_OP(op, block)
-    drop_uses(op);
-  detach_block(block);
-}

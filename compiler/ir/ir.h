@@ -197,7 +197,6 @@ static inline void ts_add_successor(ts_op *op, ts_block *block) { op->successors
 void ts_insert(const ts_builder *builder, ts_op *op); // moves it there from wherever it is
 void ts_detach(ts_op *op);
 void ts_erase(ts_op *op); // detaches it, and drops every use that it and the ops inside it make
-void ts_erase_block(ts_block *block);
 
 // Cloning. A mapping says what stands for a value in the copy, and learns each value that is copied. Values that it
 // lacks stand for themselves. A zeroed one is empty.
@@ -208,5 +207,3 @@ typedef struct {
 void ts_map_value(ts_ir *ir, ts_mapping *mapping, const ts_value *from, ts_value *to);
 ts_value *ts_mapped_value(const ts_mapping *mapping, ts_value *from);
 ts_op *ts_clone(const ts_builder *builder, const ts_op *op, ts_mapping *mapping); // keeps the op's own location
-// Appends copies of the blocks. Entry arguments that the mapping already replaces are left out.
-void ts_clone_region(ts_region *to, const ts_region *from, ts_mapping *mapping);

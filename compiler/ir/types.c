@@ -125,10 +125,6 @@ const ts_type *ts_with_element(ts_ir *ir, const ts_type *type, const ts_type *el
   return ts_is_shaped(type) ? ts_intern_type(ir, &changed) : element;
 }
 
-const ts_type *ts_objectfifo_type(ts_ir *ir, const ts_type *memref) {
-  return ts_intern_type(ir, &(ts_type){TS_TYPE_OBJECTFIFO, .element = memref});
-}
-
 const ts_type *ts_function_type(ts_ir *ir, const ts_type *const *inputs, int input_count, const ts_type *const *results,
                                 int result_count) {
   return ts_intern_type(ir, &(ts_type){TS_TYPE_FUNCTION, .input_count = input_count, .result_count = result_count,

@@ -51,7 +51,6 @@ const ts_type *ts_bfloat_type(ts_ir *ir);
 const ts_type *ts_shaped_type(ts_ir *ir, ts_type_kind kind, const ts_type *element, int rank, const int64_t *shape);
 const ts_type *ts_strided_type(ts_ir *ir, const ts_type *memref, const int64_t *strides, int64_t offset);
 const ts_type *ts_with_element(ts_ir *ir, const ts_type *type, const ts_type *element); // a scalar is replaced
-const ts_type *ts_objectfifo_type(ts_ir *ir, const ts_type *memref);
 const ts_type *ts_function_type(ts_ir *ir, const ts_type *const *inputs, int input_count, const ts_type *const *results,
                                 int result_count);
 

@@ -280,9 +280,6 @@ static bool check_rearm_binding(ts_rules *r, const ts_op *op) {
       return TS_REJECT(r, op, "only channels of placed compute and memory tiles are re-armed, not those of %s",
                        ts_tile_text(r, tile));
   }
-  for (int i = 0; i < locks.count; i++)
-    if (!locks.uses[i].value->op)
-      return TS_REJECT(r, op, "each of `locks` must be an aie.lock");
   return true;
 }
 

@@ -1,4 +1,5 @@
 // Reading and printing.
+#include "compiler/compile.h"
 #include "compiler/ir/signature.h"
 #include "tests/compiler/ir/reading.h"
 
@@ -185,6 +186,42 @@ Test(text, limits_are_refused_by_name) {
     cr_assert_not(read_text(&first, too_much[i]));
     assert_says(messages(&first), "tilesim's limit");
   }
+}
+
+static const char *listed(const char *before, const char *item, int count, const char *after) {
+  ts_text text = {&arena};
+  ts_put(&text, before);
+  for (int i = 0; i < count; i++)
+    ts_putf(&text, "%s%s%d", i ? ", " : "", item, i);
+  ts_put(&text, after);
+  return text.items;
+}
+
+Test(text, lists_past_a_limit_are_refused) {
+  cr_assert(read_text(&first, listed("#a = {", "key", 256, "}")));
+  cr_assert_not(read_text(&first, listed("#a = {", "key", 257, "}")));
+  assert_says(messages(&first), "tilesim's limit");
+  cr_assert_not(read_text(&first, listed("#m = affine_map<(", "d", 1000, ") -> ()>")));
+  assert_says(messages(&first), "an affine map has at most");
+  cr_assert_not(read_text(&first, listed("aie.dma_bd(%b : memref<4xi32> sizes = [", "", 1000, "])")));
+  assert_says(messages(&first), "`sizes` has more than");
+}
+
+Test(text, a_large_constant_keeps_its_values_through_printing) {
+  const char *text = reprinted(&first, listed("memref.global @g : memref<5000xi16> = dense<[", "-", 5000, "]>"));
+  assert_says(text, "\"0x0000FFFFFEFF");
+  expect_same_text(reprinted(&second, text), text);
+}
+
+Test(text, bytecode_is_named_as_such) {
+  cr_assert_not(read_text(&first, "ML\xEFR\x0D"));
+  assert_says(messages(&first), "MLIR bytecode");
+}
+
+Test(text, a_nested_module_is_printed_but_not_left_out_of_a_compilation) {
+  cr_assert(read_text(&first, "aie.device(npu1) {} module { aie.device(npu1) {} }"));
+  cr_assert_null(ts_compile(&arena, &first.source, &(ts_compile_options){0}, &first.diags));
+  assert_says(messages(&first), "design.mlir:1:21: error: a module inside another");
 }
 
 static const char *mutated(const char *text, uint64_t *seed) {
