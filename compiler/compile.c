@@ -19,6 +19,7 @@ static const struct {
     {"verify", NULL},
     {"apply-settings", ts_apply_settings},
     {"place", check_and_place},
+    {"check-transfers", ts_check_transfers},
     {"split-fifos", ts_split_fifos},
     {"allocate-pools", ts_allocate_pools},
     {"allocate-channels", ts_allocate_channels},
@@ -94,6 +95,8 @@ ts_design *ts_compile(ts_arena *arena, const ts_source *source, const ts_compile
       return NULL;
   if (options->stop_after)
     return design;
+  if (options->names_only)
+    return run_on_devices(design, ts_emit_symbols, options, diags) ? design : NULL;
   return run_on_devices(design, emit_device, options, diags) && ts_emit_sequences(design->module, &design->image, diags)
              ? design
              : NULL;

@@ -19,6 +19,7 @@ typedef struct ts_compile_options {
   const ts_source *const *objects;
   size_t object_count;
   bool link;
+  bool names_only; // of the image, only the symbols are wanted
   bool (*host_symbol)(void *context, const char *name);
   void *context;
 } ts_compile_options;

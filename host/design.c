@@ -4,6 +4,8 @@
 #include "support/file.h"
 
 #include <elf.h>
+#include <glob.h>
+#include <libgen.h>
 
 static bool is_shared_object(const ts_source *file) {
   Elf32_Ehdr header;
@@ -60,8 +62,9 @@ static bool host_supplies(void *kernels, const char *name) { return ts_host_kern
 
 static bool compile(ts_opened_design *design, const ts_source *file, const ts_run_request *request,
                     ts_compile_options options, ts_diags *diags) {
-  if (request->insts)
-    return ts_error(diags, TS_NOWHERE, "--insts goes with an xclbin or a PDI, and '%s' is neither", file->name);
+  if (request->insts || request->symbols)
+    return ts_error(diags, TS_NOWHERE, "%s goes with a compiled design, and '%s' is not one",
+                    request->insts ? "--insts" : "--symbols", file->name);
   options.settings = TS_NEW_ARRAY(&design->arena, ts_setting, request->settings.count);
   TS_EACH(setting, &request->settings)
     options.settings[options.setting_count++] = (ts_setting){setting->key, setting->value};
@@ -76,13 +79,61 @@ static bool compile(ts_opened_design *design, const ts_source *file, const ts_ru
   return !options.link || check_costs(design, request, diags);
 }
 
+// Upstream's build leaves the lowered design in NAME.prj beside its outputs.
+static const char *lowered_design_beside(ts_opened_design *design, const char *binary) {
+  ts_text pattern = {&design->arena};
+  for (const char *at = dirname(ts_strdup(&design->arena, binary)); *at; at++)
+    ts_putf(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+  ts_put(&pattern, "/*.prj/input_with_addresses.mlir");
+  glob_t found = {0};
+  bool one = !glob(pattern.items, 0, NULL, &found) && found.gl_pathc == 1;
+  const char *path = one ? ts_strdup(&design->arena, found.gl_pathv[0]) : NULL;
+  globfree(&found);
+  return path;
+}
+
+// A lowered design has its addresses and ids fixed, so compiling it again gives the binary's own symbols.
+static bool borrow_symbols(ts_opened_design *design, const char *path, ts_diags *diags) {
+  const ts_source *file = ts_read_file(&design->arena, path, diags);
+  const ts_design *lowered =
+      file ? ts_compile(&design->arena, file, &(ts_compile_options){.names_only = true}, diags) : NULL;
+  if (!lowered)
+    return false;
+  TS_EACH(config, &design->image.configs)
+    TS_EACH(named, &lowered->image.configs)
+      if (lowered->image.configs.count == 1 || strcmp(named->name, config->name) == 0) {
+        if (named->device->arch != config->device->arch)
+          return ts_error(diags, named->loc, "this is for %s, and the binary is for %s", named->device->name,
+                          config->device->name);
+        config->symbols.count = 0;
+        TS_EACH(symbol, &named->symbols)
+          if (symbol->kind != TS_SYMBOL_EXTERNAL &&
+              ts_device_contains(config->device, (ts_coord){symbol->col, symbol->row}))
+            TS_PUSH(&design->arena, &config->symbols, *symbol);
+      }
+  return true;
+}
+
+// A file that was only found, and cannot be used, leaves the messages with tiles, channels and locks.
+static bool name_resources(ts_opened_design *design, const ts_run_request *request, ts_diags *diags) {
+  if (request->symbols)
+    return borrow_symbols(design, request->symbols, diags);
+  const char *found = request->design ? lowered_design_beside(design, request->design) : NULL;
+  ts_diags ignored = {0};
+  if (found)
+    borrow_symbols(design, found, &ignored);
+  ts_diags_free(&ignored);
+  return true;
+}
+
 static bool load(ts_opened_design *design, const ts_source *file, const ts_run_request *request, ts_diags *diags) {
   if (request->kernels.count || request->costs.count || request->settings.count)
     return ts_error(diags, TS_NOWHERE, "'%s' is already compiled, so --kernel, --cost and --set cannot change it",
                     file->name);
   const ts_source *insts = request->insts ? ts_read_file(&design->arena, request->insts, diags) : NULL;
   const ts_device *device = request->device ? ts_device_named(request->device) : NULL;
-  return !ts_failed(diags) && ts_load(&design->arena, file, insts, device, &design->image, diags);
+  return !ts_failed(diags) && ts_load(&design->arena, file, insts, device, &design->image, diags) &&
+         name_resources(design, request, diags);
 }
 
 bool ts_design_open(ts_opened_design *design, const ts_run_request *request, const char *stop_after, bool to_run,

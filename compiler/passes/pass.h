@@ -21,6 +21,7 @@ typedef struct ts_pass {
 
 bool ts_apply_settings(ts_pass *pass);
 bool ts_place_tiles(ts_pass *pass);
+bool ts_check_transfers(ts_pass *pass);
 bool ts_split_fifos(ts_pass *pass);
 bool ts_allocate_pools(ts_pass *pass);
 bool ts_allocate_channels(ts_pass *pass);
