@@ -2,6 +2,7 @@
 
 #include "sim/analysis/footprint.h"
 #include "sim/analysis/order.h"
+#include "sim/analysis/waits.h"
 #include "sim/array/names.h"
 
 #include <inttypes.h>
@@ -334,14 +335,23 @@ static void report_unawaited(ts_races *races, region *memory, const ts_actor *wr
                   ts_actor_name(array, writer), memory->host->name);
 }
 
+// Whether a DMA or a core can send to a channel. A trace's buffer is meant to be left unfinished.
+static bool has_sender(ts_array *array, const ts_actor *receiver) {
+  const ts_mover *mover = &((const ts_channel *)receiver)->mover;
+  ts_actors feeders = ts_feeders(array, mover);
+  for (size_t i = 0; i < feeders.count; i++)
+    if (feeders.items[i]->kind == TS_ACTOR_CHANNEL || feeders.items[i]->kind == TS_ACTOR_CORE)
+      return true;
+  return false;
+}
+
 void ts_races_finish(ts_races *races) {
   ts_array *array = races->array;
   const ts_actor *controller = &array->controller.actor;
   TS_EACH(actor, &array->actors) {
     const ts_channel *channel = (const ts_channel *)*actor;
     if ((*actor)->kind == TS_ACTOR_CHANNEL && (*actor)->tile->kind == TS_TILE_SHIM && channel->direction == TS_S2MM &&
-        channel->state >= TS_CHANNEL_MOVING && channel->transfer.allowed && ts_channel_words(channel) &&
-        (channel->transfer.done || channel->mover.moved))
+        channel->state != TS_CHANNEL_IDLE && channel->transfer.allowed && has_sender(array, *actor))
       report_unawaited(races, host_region(races, ts_host_buffer_at(array, channel->transfer.address, 0)), *actor,
                        ts_actor_loc(array, *actor));
   }

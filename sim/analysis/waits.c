@@ -148,6 +148,18 @@ static void add_feeders(ts_array *array, ts_actors *list, const ts_pipe *pipe) {
   }
 }
 
+ts_actors ts_feeders(ts_array *array, const ts_mover *reader) {
+  ts_actors list = {0};
+  for (size_t next = 0; reader;) {
+    if (reader->input)
+      add_feeders(array, &list, reader->input);
+    while (next < list.count && list.items[next]->kind != TS_ACTOR_ROUTER)
+      next++;
+    reader = next < list.count ? &((const ts_router *)list.items[next++])->mover : NULL;
+  }
+  return list;
+}
+
 static void add_stream_partners(ts_array *array, ts_actors *list, const ts_mover *mover) {
   if (ts_is_starved(mover)) {
     if (mover->input)

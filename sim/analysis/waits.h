@@ -8,6 +8,9 @@ typedef TS_VEC(ts_actor *) ts_actors;
 // Any one of them would do. None: it is idle or finished for good, or waits for what nothing will do.
 ts_actors ts_awaited(ts_array *array, const ts_actor *actor);
 
+// All that can send words to a reader, and the packet ports on their way.
+ts_actors ts_feeders(ts_array *array, const ts_mover *reader);
+
 // Whether a mover lacks words to take, as opposed to room for them.
 bool ts_is_starved(const ts_mover *mover);
 
