@@ -7,6 +7,8 @@
   X(stream)                                                                                                            \
   X(matmul)                                                                                                            \
   X(bodies)                                                                                                            \
+  X(machine)                                                                                                           \
+  X(kernels)                                                                                                           \
   X(startup)                                                                                                           \
   X(memory)                                                                                                            \
   X(compile)

@@ -45,6 +45,9 @@ void ts_write_summary(ts_simulation *simulation, ts_text *out) {
     ts_putf(out, "%-7s %4.0f%% %s\n", i ? "" : "busiest",
             100.0 * (double)usage.parts.items[i].busy / (double)simulation->cycles,
             ts_actor_name(array, usage.parts.items[i].actor));
+  if (usage.approximated)
+    ts_putf(out, "approximate: hardware may give other low bits for instructions such as %.*s\n",
+            (int)strcspn(usage.approximated, " "), usage.approximated);
   if (usage.timing_only)
     ts_put(out, "timing only: kernels with a --cost and no code computed nothing\n");
   if (simulation->expectations.count && !ts_failed(&simulation->diags))
@@ -104,7 +107,7 @@ bool ts_stage_report(ts_simulation *simulation, ts_outputs *files, const char *p
   TS_EACH(use, &usage.parts)
     json_array_append_new(use->actor->kind == TS_ACTOR_CORE ? cores : channels, use_json(array, *use));
   // clang-format off
-  json_t *report = json_pack("{si ss ss sf ss sI sf sf sI ss sb s{sI sI sI} so so so s{sf sf sf}}",
+  json_t *report = json_pack("{si ss ss sf ss sI sf sf sI ss sb sb s{sI sI sI} so so so s{sf sf sf}}",
       "status", (int)simulation->diags.status,
       "device", simulation->config->device->name,
       "machine", array->options.machine->name,
@@ -115,7 +118,8 @@ bool ts_stage_report(ts_simulation *simulation, ts_outputs *files, const char *p
       "host_us", host_us(simulation),
       "bundles", (json_int_t)usage.bundles,
       "core_time", BASES[usage.basis],
-      "timing_only", usage.timing_only,
+            "timing_only", usage.timing_only,
+      "approximate", usage.approximated != NULL,
       "bytes", "from_ddr", (json_int_t)usage.ddr_bytes[TS_MM2S], "to_ddr", (json_int_t)usage.ddr_bytes[TS_S2MM],
                "streams", (json_int_t)usage.stream_bytes,
       "findings", findings_json(simulation),

@@ -43,7 +43,7 @@ bool ts_parse_reference(ts_arena *arena, const char **at, ts_reference *value) {
 }
 
 static bool parse_single_register(const char **at, ts_isa_operand *operand) {
-  size_t length = name_length(*at), letters = length;
+  size_t length = TS_MIN(name_length(*at), strcspn(*at, ".")), letters = length;
   while (letters && isdigit((unsigned char)(*at)[letters - 1]))
     letters--;
   long number = letters < length ? strtol(*at + letters, NULL, 10) : 0;

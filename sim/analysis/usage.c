@@ -18,7 +18,7 @@ static int busiest_first(const void *left, const void *right) {
 
 // A body that calls kernels spends its time in them, so they decide.
 static void note_basis(const ts_core *core, ts_usage *usage) {
-  if (core->program && core->program->bytecode && !core->program->kernels.count)
+  if (core->calls_routines || (core->program && core->program->bytecode && !core->program->kernels.count))
     usage->basis = TS_TIME_ESTIMATED;
   for (size_t i = 0; core->program && i < core->program->kernels.count; i++) {
     const ts_kernel *kernel = &core->program->kernels.items[i];
@@ -38,6 +38,7 @@ ts_usage ts_measure_usage(ts_array *array) {
       const ts_core *core = &((const ts_core_unit *)actor)->core;
       usage.bundles += core->bundles;
       usage.has_cores = true;
+      usage.approximated = usage.approximated ? usage.approximated : core->approximated;
       note_basis(core, &usage);
       TS_PUSH(&array->arena, &usage.parts, (ts_use){actor, actor->spent[TS_BUSY]});
     } else if (actor->kind == TS_ACTOR_CHANNEL && ts_channel_words((const ts_channel *)actor)) {

@@ -17,6 +17,7 @@ typedef struct ts_usage {
   uint64_t ddr_bytes[2]; // by ts_direction: written and read
   uint64_t stream_bytes; // sent by all DMA channels
   ts_time_basis basis;
+  const char *approximated;    // see ts_core
   bool has_cores, timing_only; // some kernel had a cost and no code
 } ts_usage;
 

@@ -179,6 +179,16 @@ static void report_fault(ts_array *array, ts_core_unit *unit) {
   array->ended = true;
 }
 
+static void use_tile_register(ts_array *array, ts_core_unit *unit) {
+  ts_request *request = &unit->core.request;
+  uint32_t address = ts_address(array->device, unit->actor.tile->at, request->index);
+  if (request->kind == TS_REQUEST_READ_TILE)
+    request->value = (int32_t)ts_read_register(array, address);
+  else
+    ts_write_register(array, address, request->value);
+  answer(array, unit, array->now);
+}
+
 static void serve(ts_array *array, ts_core_unit *unit) {
   const ts_request *request = &unit->core.request;
   publish_touches(array, unit, unit->core.touches.count);
@@ -198,6 +208,8 @@ static void serve(ts_array *array, ts_core_unit *unit) {
     start_stream(array, unit);
   } else if (request->kind == TS_REQUEST_PUT_CASCADE || request->kind == TS_REQUEST_GET_CASCADE) {
     use_cascade(array, unit);
+  } else if (request->kind == TS_REQUEST_READ_TILE || request->kind == TS_REQUEST_WRITE_TILE) {
+    use_tile_register(array, unit);
   } else {
     if (request->kind == TS_REQUEST_FAULT)
       report_fault(array, unit);

@@ -24,6 +24,8 @@ typedef enum ts_request_kind {
   TS_REQUEST_PUT_CASCADE, // sends `wide`
   TS_REQUEST_GET_CASCADE, // replies in `wide`
   TS_REQUEST_EVENT,       // `index`: 0 or 1, for the trace
+  TS_REQUEST_READ_TILE,   // `index`: the offset of a register of its own tile. Replies in `value`
+  TS_REQUEST_WRITE_TILE,
   TS_REQUEST_DONE,
   TS_REQUEST_FAULT, // see ts_core_fault
 } ts_request_kind;
@@ -78,7 +80,9 @@ typedef struct ts_core {
 
   // Advanced by the program.
   uint64_t cycle, bundles;
-  uint64_t skipped_cycles; // those of kernels that have a cost and no code
+  uint64_t skipped_cycles;  // those of kernels that have a cost and no code
+  const char *approximated; // the text of an instruction that it has reached and whose exact result is not public
+  bool calls_routines;      // of the C library, whose cycles are estimates
   bool call_deferred;
   uint32_t pc; // of machine code, as of the last request
   ts_request request;

@@ -102,14 +102,17 @@ static bool stop_at_trap(ts_cpu *cpu, const ts_block *block) {
 bool ts_cpu_run_blocks(ts_cpu *cpu, uint64_t limit) {
   ts_core *core = cpu->core;
   ts_register_file *registers = &cpu->registers;
-  renumber_frames(cpu);
+  if (!cpu->resume)
+    renumber_frames(cpu);
   const ts_pipeline *pipeline = &cpu->pipeline;
   uint32_t pc = pipeline->pc;
-  for (ts_block_entry *entry = find_entry(cpu, pipeline, pc); entry;) {
+  uint64_t last = TS_MAX(limit, core->stretch_to);
+  ts_block_entry *entry = cpu->resume ? cpu->resume : find_entry(cpu, pipeline, pc);
+  while (entry && core->cycle < limit) {
     ts_block *block = block_of(cpu, entry, TS_MIN(entry->most_repeats, TS_MAX(registers->lc, 1) - 1), pipeline, pc);
-    if (block && block->repeats && !fits(block, limit - core->cycle))
+    if (block && block->repeats && !fits(block, last - core->cycle))
       block = block_of(cpu, entry, 0, pipeline, pc);
-    if (!block || !fits(block, limit - core->cycle))
+    if (!block || !fits(block, last - core->cycle))
       break;
     block->uops->run(cpu, block->uops);
     if (TS_UNLIKELY(cpu->trap.kind))
@@ -127,6 +130,8 @@ bool ts_cpu_run_blocks(ts_cpu *cpu, uint64_t limit) {
   }
   memmove(&cpu->pipeline, pipeline, ts_pipeline_bytes(pipeline));
   cpu->pipeline.pc = pc;
-  cpu->at_boundary = false;
+  cpu->resume = core->cycle >= limit ? entry : NULL;
+  cpu->at_boundary = cpu->resume;
+
   return true;
 }

@@ -145,6 +145,7 @@ bool ts_cpu_run_routine(ts_cpu *cpu) {
   uint64_t value = compute(id, arguments[0], arguments[1]);
   memcpy(result, &value, sizeof *result * words_of(signature[0]));
   cpu->core->cycle += ts_routines[id].cycles;
+  cpu->core->calls_routines = true;
   cpu->pipeline.pc = cpu->registers.lr;
   cpu->at_boundary = true;
   return true;

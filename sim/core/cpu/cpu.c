@@ -19,6 +19,7 @@ static void forget_program(ts_cpu *cpu) {
   cpu->program_version = core->program_version;
   cpu->bundles = TS_NEW_ARRAY(&core->arena, const ts_cpu_bundle *, core->program_bytes / 2 + 1);
   cpu->entries = (ts_map){0};
+  cpu->resume = NULL;
   if (!cpu->pipeline.count) { // instructions in flight go on as they were fetched
     cpu->lowered.count = cpu->constant_count = 0;
     memset(cpu->constants, 0, sizeof cpu->constants);

@@ -76,6 +76,7 @@ typedef struct ts_lowered {
 typedef struct ts_cpu_bundle {
   uint32_t bytes, first, count; // in `ts_cpu.lowered`; no-ops are left out
   const char *refusal;          // why it cannot run
+  const char *approximated;     // see ts_core
   bool is_instruction;
 } ts_cpu_bundle;
 
@@ -121,12 +122,13 @@ struct ts_cpu {
   ts_trap trap;
   _Alignas(64) uint8_t shuffles[TS_SHUFFLE_MODES][64];
   uint64_t shuffles_known;
-  const struct ts_mac_plan *plans[TS_MAC_PLANS]; // by shape, signs and width
+  struct ts_mac_plan *plans[TS_MAC_PLANS]; // by shape, signs and width
   _Alignas(64) uint8_t zeros[256];
   uint8_t discarded[64];
 
   ts_pipeline pipeline;
-  bool at_boundary; // a block may start here
+  bool at_boundary;              // a block may start here
+  struct ts_block_entry *resume; // that block, if the fast path stopped just before it
   bool in_call;
 
   ts_core *core;
@@ -166,9 +168,14 @@ void ts_pipeline_issue(ts_pipeline *pipeline, const ts_cpu_bundle *bundle);
 uint32_t ts_pipeline_advance(const ts_cpu *cpu, ts_pipeline *pipeline, ts_due_step *due);
 void ts_pipeline_retire(const ts_cpu *cpu, ts_pipeline *pipeline);
 ts_flight *ts_pipeline_request(const ts_cpu *cpu, ts_pipeline *pipeline); // the first whose request is due, or NULL
-ts_uop ts_step_uop(const ts_cpu *cpu, const ts_step *step, uint16_t frame_word);
+void ts_step_uop(const ts_cpu *cpu, const ts_step *step, uint16_t frame_word, ts_uop *uop);
 void ts_stop_uop(ts_cpu *cpu, const ts_uop *uop);
 bool ts_cpu_step(ts_cpu *cpu, const ts_cpu_bundle *bundle); // one cycle; NULL issues nothing
+
+static inline void ts_cpu_note_issue(ts_cpu *cpu, const ts_cpu_bundle *bundle) {
+  if (bundle->approximated && !cpu->core->approximated)
+    cpu->core->approximated = bundle->approximated;
+}
 
 // Where the core goes after the bundle at `address`, which `next` follows in memory.
 static inline uint32_t ts_cpu_follow(ts_register_file *registers, uint32_t address, uint32_t next) {
@@ -188,7 +195,7 @@ static inline uint32_t ts_bank_stalls(uint32_t a, uint32_t b, uint32_t c) {
 // requests.c: false means that the core must wait for the array.
 bool ts_cpu_serve_requests(ts_cpu *cpu);
 
-// blocks.c: runs whole blocks that end by `limit`, and returns false after a fault.
+// blocks.c: runs whole blocks as far as `limit` and `stretch_to` allow, and returns false after a fault.
 bool ts_cpu_run_blocks(ts_cpu *cpu, uint64_t limit);
 
 // calls.c

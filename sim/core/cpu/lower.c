@@ -206,8 +206,12 @@ const ts_cpu_bundle *ts_cpu_fetch(ts_cpu *cpu, uint32_t address) {
   }
   bundle->bytes = decoded.format->bytes;
   bundle->first = cpu->lowered.count;
-  for (uint32_t i = 0; i < decoded.count && !bundle->refusal; i++)
+  for (uint32_t i = 0; i < decoded.count && !bundle->refusal; i++) {
+    const ts_form *form = decoded.instructions[i].form;
     bundle->refusal = lower_instruction(cpu, &decoded.instructions[i], address);
+    if (form->fidelity == TS_APPROXIMATE)
+      bundle->approximated = form->text;
+  }
   bundle->count = cpu->lowered.count - bundle->first;
   return bundle;
 }

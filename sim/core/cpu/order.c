@@ -133,7 +133,7 @@ static void schedule_ready(ordering *o, ts_issue *issue) {
     if (dropped[i])
       continue;
     ts_uop *uop = &o->uops[o->uop_count++];
-    *uop = ts_step_uop(o->cpu, &steps[i], frame_for(o, issue, &steps[i], count == issue->event_count));
+    ts_step_uop(o->cpu, &steps[i], frame_for(o, issue, &steps[i], count == issue->event_count), uop);
     uop->address = issue->instruction.address;
     uop->cycle = o->events[events[i]].cycle;
     uop->log = o->events[events[i]].log;

@@ -78,6 +78,7 @@ static bool record_cycle(recorder *r) {
   const ts_cpu_bundle *bundle = ts_cpu_fetch(r->cpu, pipeline->pc);
   uint32_t first_new = pipeline->count;
   ts_pipeline_issue(pipeline, bundle);
+  ts_cpu_note_issue(r->cpu, bundle);
   add_issues(r, first_new);
   r->jump = TS_NO_JUMP;
   record_steps(r);

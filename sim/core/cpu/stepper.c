@@ -41,12 +41,11 @@ ts_flight *ts_pipeline_request(const ts_cpu *cpu, ts_pipeline *pipeline) {
   return NULL;
 }
 
-ts_uop ts_step_uop(const ts_cpu *cpu, const ts_step *step, uint16_t frame_word) {
-  ts_uop uop = {cpu->handlers[step->operation], step->mask,           TS_UNLOGGED, step->places[0].bytes,
-                step->places[1].bytes,          step->places[2].bytes};
+void ts_step_uop(const ts_cpu *cpu, const ts_step *step, uint16_t frame_word, ts_uop *uop) {
+  *uop = (ts_uop){cpu->handlers[step->operation], step->mask,           TS_UNLOGGED, step->places[0].bytes,
+                  step->places[1].bytes,          step->places[2].bytes};
   for (int i = 0; i < step->count; i++)
-    uop.at[i] = step->places[i].at + (step->places[i].in_frame ? frame_word : 0);
-  return uop;
+    uop->at[i] = step->places[i].at + step->places[i].in_frame * frame_word;
 }
 
 void ts_stop_uop(ts_cpu *cpu, const ts_uop *uop) { (void)cpu, (void)uop; }
@@ -65,6 +64,7 @@ bool ts_cpu_step(ts_cpu *cpu, const ts_cpu_bundle *bundle) {
   if (bundle) {
     ts_pipeline_issue(pipeline, bundle);
     give_frames(pipeline);
+    ts_cpu_note_issue(cpu, bundle);
   }
   ts_due_step due[TS_MOST_INSTRUCTIONS * TS_MOST_STEPS];
   uint32_t count = ts_pipeline_advance(cpu, pipeline, due), ports = 0;
@@ -72,7 +72,7 @@ bool ts_cpu_step(ts_cpu *cpu, const ts_cpu_bundle *bundle) {
   for (uint32_t i = 0; i < count; i++) {
     const ts_flight *flight = &pipeline->flights[due[i].flight];
     ts_uop uops[2];
-    uops[0] = ts_step_uop(cpu, due[i].step, ts_frame_word(flight->frame));
+    ts_step_uop(cpu, due[i].step, ts_frame_word(flight->frame), uops);
     uops[0].address = ts_flight_instruction(cpu, flight)->address;
     if (ts_operation_takes_address(due[i].step->operation) && ports < TS_MEMORY_PORTS)
       uops[0].log = ports++;

@@ -35,8 +35,12 @@ INLINE void prepare_accumulators(ts_cpu *cpu, const ts_uop *u, uint32_t options,
     ((uint32_t *)first)[i] += ((uint32_t *)second)[i];
 }
 
-INLINE const ts_mac_plan *find_plan(ts_cpu *cpu, const ts_uop *u, uint32_t options) {
-  uint32_t index = (options & TS_MAC_PLAN_BITS) | (u->source_bytes | u->third_bytes) >> 7;
+INLINE uint32_t plan_index(const ts_uop *u, uint32_t options) {
+  return (options & TS_MAC_PLAN_BITS) | (u->source_bytes | u->third_bytes) >> 7;
+}
+
+INLINE ts_mac_plan *find_plan(ts_cpu *cpu, const ts_uop *u, uint32_t options) {
+  uint32_t index = plan_index(u, options);
   return TS_LIKELY(cpu->plans[index]) ? cpu->plans[index] : ts_make_mac_plan(cpu, index);
 }
 
@@ -74,17 +78,35 @@ static __attribute__((noinline)) void multiply_with_options(ts_cpu *cpu, const t
     lanes[i] = lanes[i] == (uint32_t)TS_FLOAT_SIGN ? 0 : lanes[i];
 }
 
-INLINE void multiply(ts_cpu *cpu, const ts_uop *u, int accumulators) {
+INLINE uint64_t operand_sizes(const ts_uop *u) {
+  uint64_t sizes;
+  memcpy(&sizes, &u->log, sizeof sizes); // `log` is the same for all that access no memory
+  return sizes;
+}
+
+static __attribute__((noinline)) void multiply_in_general(ts_cpu *cpu, const ts_uop *u, int accumulators) {
   uint32_t options = WORD(3) ^ WORD(4);
-  const ts_mac_plan *plan = find_plan(cpu, u, options);
-  if (TS_UNLIKELY(options & ~(TS_MAC_PLAN_BITS | TS_MAC_ZERO_FIRST) || !fits_operands(plan, u) ||
-                  plan->shape.kind == TS_PRODUCT_COMPLEX || plan->shape.kind == TS_PRODUCT_BLOCKS)) {
+  ts_mac_plan *plan = find_plan(cpu, u, options);
+  if (options & ~(TS_MAC_PLAN_BITS | TS_MAC_ZERO_FIRST) || !fits_operands(plan, u) ||
+      plan->shape.kind == TS_PRODUCT_COMPLEX || plan->shape.kind == TS_PRODUCT_BLOCKS) {
     multiply_with_options(cpu, u, accumulators);
     return;
   }
   const uint8_t *first = !accumulators || options & TS_MAC_ZERO_FIRST ? cpu->zeros : BYTES(5);
   pass_spare_lanes(cpu, u, first, plan->bytes);
   plan->kernel(plan, BYTES(0), BYTES(1), BYTES(2), first, NULL);
+  plan->checked_sizes = operand_sizes(u);
+}
+
+// The usual case: a plain multiply like the last one of its shape, with no lanes to pass through.
+INLINE void multiply(ts_cpu *cpu, const ts_uop *u, int accumulators) {
+  uint32_t options = WORD(3) ^ WORD(4);
+  const ts_mac_plan *plan = cpu->plans[plan_index(u, options)];
+  if (TS_LIKELY(!(options & ~TS_MAC_PLAN_BITS) && plan && plan->checked_sizes == operand_sizes(u) &&
+                ((accumulators && u->at[0] == u->at[5]) || plan->bytes == u->bytes)))
+    plan->kernel(plan, BYTES(0), BYTES(1), BYTES(2), accumulators ? BYTES(5) : cpu->zeros, NULL);
+  else
+    multiply_in_general(cpu, u, accumulators);
 }
 
 OPERATION(vmul) { multiply(cpu, u, 0); }

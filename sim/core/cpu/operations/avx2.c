@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 enum { WIDTH = 8 };
+#define LANE_NUMBERS ((ints){0, 1, 2, 3, 4, 5, 6, 7})
 typedef int32_t ints __attribute__((vector_size(32)));
 typedef uint64_t longs __attribute__((vector_size(32)));
 typedef float floats __attribute__((vector_size(32)));
@@ -49,6 +50,8 @@ INLINE ints widen(const void *at, int bits, bool is_signed) {
   return (ints)load(at);
 }
 
+INLINE ints widen_eight(const void *bytes) { return widen(bytes, 8, false); }
+
 INLINE ints pick(const ints *window, ints lanes) {
   return (ints)_mm256_blendv_ps(_mm256_permutevar8x32_ps((__m256)window[0], (__m256i)lanes),
                                 _mm256_permutevar8x32_ps((__m256)window[1], (__m256i)lanes), (__m256)lanes);
@@ -56,12 +59,17 @@ INLINE ints pick(const ints *window, ints lanes) {
 
 INLINE ints maximum(ints a, ints b) { return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 INLINE ints minimum(ints a, ints b) { return (ints)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+INLINE ints unsigned_maximum(ints a, ints b) { return (ints)_mm256_max_epu32((__m256i)a, (__m256i)b); }
+INLINE ints unsigned_minimum(ints a, ints b) { return (ints)_mm256_min_epu32((__m256i)a, (__m256i)b); }
+INLINE ints keep_where(ints value, ints tested, int32_t bits) { return value & ((tested & bits) != 0); }
 INLINE bool any_set(ints a) { return !_mm256_testz_si256((__m256i)a, (__m256i)a); }
 INLINE ints round_to_ints(floats a) { return (ints)_mm256_cvtps_epi32((__m256)a); }
 INLINE longs multiply_wide(ints a, ints b) { return (longs)_mm256_mul_epi32((__m256i)a, (__m256i)b); }
 
 #include "sim/core/cpu/operations/simd_multiplier.h"
 #include "sim/core/cpu/operations/vector.h"
+
+INLINE ints scale(ints total, ints power) { return normalise(total, power + 127 + 23); }
 
 // Bytes times bytes with eight columns: two rows of b are interleaved, and meet a pair from a row of a.
 static void byte_matrix_mac(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,

@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 enum { WIDTH = 16 };
+#define LANE_NUMBERS ((ints){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
 typedef int32_t ints __attribute__((vector_size(64)));
 typedef uint64_t longs __attribute__((vector_size(64)));
 typedef float floats __attribute__((vector_size(64)));
@@ -40,18 +41,30 @@ INLINE ints widen(const void *at, int bits, bool is_signed) {
   return (ints)load(at);
 }
 
+INLINE ints widen_eight(const void *bytes) { return (ints)_mm512_cvtepu8_epi32(_mm_loadl_epi64(bytes)); }
+
 INLINE ints pick(const ints *window, ints lanes) {
   return (ints)_mm512_permutex2var_epi32((__m512i)window[0], (__m512i)lanes, (__m512i)window[1]);
 }
 
 INLINE ints maximum(ints a, ints b) { return (ints)_mm512_max_epi32((__m512i)a, (__m512i)b); }
 INLINE ints minimum(ints a, ints b) { return (ints)_mm512_min_epi32((__m512i)a, (__m512i)b); }
+INLINE ints unsigned_maximum(ints a, ints b) { return (ints)_mm512_max_epu32((__m512i)a, (__m512i)b); }
+INLINE ints unsigned_minimum(ints a, ints b) { return (ints)_mm512_min_epu32((__m512i)a, (__m512i)b); }
+INLINE ints keep_where(ints value, ints tested, int32_t bits) {
+  return (ints)_mm512_maskz_mov_epi32(_mm512_test_epi32_mask((__m512i)tested, _mm512_set1_epi32(bits)), (__m512i)value);
+}
 INLINE bool any_set(ints a) { return _mm512_test_epi32_mask((__m512i)a, (__m512i)a); }
 INLINE ints round_to_ints(floats a) { return (ints)_mm512_cvtps_epi32((__m512)a); }
 INLINE longs multiply_wide(ints a, ints b) { return (longs)_mm512_mul_epi32((__m512i)a, (__m512i)b); }
 
 #include "sim/core/cpu/operations/simd_multiplier.h"
 #include "sim/core/cpu/operations/vector.h"
+
+INLINE ints scale(ints total, ints power) {
+  return without_denormals(
+      (ints)_mm512_scalef_ps(__builtin_convertvector(total, floats), __builtin_convertvector(power, floats)));
+}
 
 // The dot-product instructions take four bytes, or two halfwords, of each factor for each 32-bit lane. For each 16
 // results and each such group of terms, the plan has the sources of a's bytes and of b's.
@@ -60,20 +73,24 @@ typedef struct dot_routing {
 } dot_routing;
 
 // The instruction multiplies unsigned by signed. If the signs are alike, a has its top bits flipped, which adds 128 to
-// it or takes 128 away, and the product of that with b is taken out again.
+// it or takes 128 away, and the product of that with b is taken out again. Every 16 results must use the same b.
 INLINE void byte_dot(const ts_mac_plan *plan, __m512i *out, const void *a, const void *b, const __m512i *first,
-                     int vectors, int groups) {
+                     int vectors, int groups, bool b_signed) {
   const dot_routing *route = plan->routing;
-  bool alike = plan->a_signed == plan->b_signed, b_signed = plan->b_signed;
-  __m512i flip = _mm512_set1_epi8(alike ? INT8_MIN : 0), as = load(a) ^ flip, bs = load(b);
-  for (int i = 0; i < vectors; i++) {
-    __m512i sum = _mm512_setzero_si512(), excess = sum;
-    for (int group = 0; group < groups; group++, route++) {
-      __m512i x = _mm512_permutexvar_epi8(route->a, as), y = _mm512_permutexvar_epi8(route->b, bs);
-      sum = b_signed ? _mm512_dpbusd_epi32(sum, x, y) : _mm512_dpbusd_epi32(sum, y, x);
-      excess = b_signed ? _mm512_dpbusd_epi32(excess, flip, y) : _mm512_dpbusd_epi32(excess, y, flip);
+  __m512i flip = _mm512_set1_epi8(plan->a_signed == b_signed ? INT8_MIN : 0), as = load(a) ^ flip, bs = load(b);
+  __m512i y[2], excess = _mm512_setzero_si512();
+  for (int group = 0; group < groups; group++) {
+    y[group] = _mm512_permutexvar_epi8(route[group].b, bs);
+    excess = b_signed ? _mm512_dpbusd_epi32(excess, flip, y[group]) : _mm512_dpbusd_epi32(excess, y[group], flip);
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < vectors; i++, route += groups) {
+    __m512i sum = first[i];
+    for (int group = 0; group < groups; group++) {
+      __m512i x = _mm512_permutexvar_epi8(route[group].a, as);
+      sum = b_signed ? _mm512_dpbusd_epi32(sum, x, y[group]) : _mm512_dpbusd_epi32(sum, y[group], x);
     }
-    out[i] = _mm512_add_epi32(first[i], _mm512_sub_epi32(sum, excess));
+    out[i] = _mm512_sub_epi32(sum, excess);
   }
 }
 
@@ -113,15 +130,19 @@ INLINE void halfword_dot(const ts_mac_plan *plan, __m512i *out, const void *a, c
   static void dot_##bits##_##amode##_##lanes##_##terms(const ts_mac_plan *plan, void *out, const void *a,              \
                                                        const void *b, const void *first, const void *second) {         \
     (void)second;                                                                                                      \
-    (bits) == 8 ? byte_dot(plan, out, a, b, first, (lanes) / 16, (terms) / 4)                                          \
-                : halfword_dot(plan, out, a, b, first, (lanes) / 16, (terms) / 2, amode);                              \
+    if ((bits) == 16)                                                                                                  \
+      halfword_dot(plan, out, a, b, first, (lanes) / 16, (terms) / 2, amode);                                          \
+    else if (plan->b_signed)                                                                                           \
+      byte_dot(plan, out, a, b, first, (lanes) / 16, (terms) / 4, true);                                               \
+    else                                                                                                               \
+      byte_dot(plan, out, a, b, first, (lanes) / 16, (terms) / 4, false);                                              \
   }
 DOT_KERNELS(DOT_KERNEL)
 
 static ts_mac_kernel *dot_kernel(const ts_mac_plan *plan) {
   const ts_mac_shape *shape = &plan->shape;
   if (shape->kind == TS_PRODUCT_BF16 || shape->a_bits != shape->b_bits || plan->a_bytes > 64 || plan->b_bytes > 64 ||
-      (shape->a_bits == 16 && !(plan->a_signed && plan->b_signed)))
+      (shape->a_bits == 16 ? !(plan->a_signed && plan->b_signed) : WIDTH % shape->columns))
     return NULL;
 #define MATCH_KERNEL(bits, mode, lanes, term_count)                                                                    \
   if (shape->a_bits == (bits) && (shape->amode == TS_ACC64) == (mode) && ts_mac_lanes(shape) == (lanes) &&             \

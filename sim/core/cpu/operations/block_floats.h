@@ -7,21 +7,30 @@
 #pragma once
 
 #include "sim/core/cpu/operations/accumulate.h"
+#include "sim/core/cpu/operations/memory.h"
 
-INLINE void unpack_runs(ts_cpu *cpu, const ts_uop *u, size_t run) {
-  uint8_t *values = BYTES(0), *exponents = BYTES(1);
-  const uint8_t *packed = BYTES(2);
-  _Alignas(64) uint64_t words[8];
-  uint64_t all_exponents = 0;
-  for (size_t i = 0; i < 8; i++) {
-    const uint8_t *start = packed + 8 * i / run * (run + 1);
-    all_exponents |= (uint64_t)*start << 8 * i;
-    memcpy(&words[i], start + 1 + 8 * i % run, 8);
+// A load leaves the values in a temporary, and their exponents after them.
+INLINE void load_runs(ts_cpu *cpu, const ts_uop *u, uint8_t *out, uint32_t address, size_t run) {
+  uint8_t copy[72], source[64];
+  size_t spare = 64 / run;
+  const uint8_t *packed = load_unaligned(cpu, u, copy, address, 64 + spare);
+  uint64_t exponents = 0;
+#pragma GCC unroll 64
+  for (size_t i = 0; i < 64; i++) {
+    size_t at = i + 1 + i / run;
+    source[i] = at < 64 ? at : at + 64 - spare;
+    exponents |= i % 8 ? 0 : (uint64_t)packed[i / run * (run + 1)] << i;
   }
-  memcpy(values, words, sizeof words);
-  memcpy(exponents, &all_exponents, sizeof all_exponents);
+  route_bytes(out, packed, packed + spare, source);
+  memcpy(out + 64, &exponents, sizeof exponents);
 }
-OPERATION(unpack_blocks) { WORD(3) == 8 ? unpack_runs(cpu, u, 8) : unpack_runs(cpu, u, 16); }
+ACCESS(load_unaligned68, load_runs(cpu, u, data, address, 16))
+ACCESS(load_unaligned72, load_runs(cpu, u, data, address, 8))
+
+OPERATION(unpack_blocks) {
+  memcpy(BYTES(0), BYTES(2), 64);
+  memcpy(BYTES(1), BYTES(2) + 64, 8);
+}
 
 INLINE void pack_runs(uint8_t *restrict packed, const uint8_t *values, const uint8_t *exponents, size_t run) {
   for (size_t i = 0; i < 64 / run; i++) {
@@ -121,5 +130,7 @@ OPERATION(vmac_blocks) {
     add_floats(adjusted, adjusted, u->at[8] ? second : cpu->zeros, WIDEST_ACCUMULATOR);
     first = adjusted;
   }
-  add_scaled(BYTES(0), first, sums, BYTES(5), BYTES(6), plan->shape.columns, options & TS_MAC_NEGATE_PRODUCT);
+  bool negates = options & TS_MAC_NEGATE_PRODUCT;
+  plan->shape.columns == 8 ? add_scaled(BYTES(0), first, sums, BYTES(5), BYTES(6), 8, negates)
+                           : add_scaled(BYTES(0), first, sums, BYTES(5), BYTES(6), 16, negates);
 }

@@ -80,16 +80,20 @@ static __attribute__((noinline, cold)) int64_t shift_far(int64_t value, int shif
       (vector_bytes) == 32 ? narrow_kernel(cpu, u, 256 / (narrow_bits)) : narrow_kernel(cpu, u, 512 / (narrow_bits));  \
   }
 
-// clang-format off
-NARROW(32, 8) NARROW(32, 16) NARROW(64, 16) NARROW(64, 32)
-WIDEN(8, 32) WIDEN(16, 32) WIDEN(16, 64) WIDEN(32, 64)
+NARROW(32, 8)
+NARROW(32, 16)
+NARROW(64, 16)
+NARROW(64, 32)
+WIDEN(8, 32)
+WIDEN(16, 32)
+WIDEN(16, 64)
+WIDEN(32, 64)
 CONVERSION(srs2, u->bytes, narrow32_16, 16, narrow64_32)
 CONVERSION(srs4, u->bytes, narrow32_8, 8, narrow64_16)
 CONVERSION(ups2, u->source_bytes, widen16_32, 16, widen32_64)
 CONVERSION(ups4, u->source_bytes, widen8_32, 8, widen16_64)
-    // clang-format on
 
-    INLINE int32_t limit_lane(int32_t value, range fit, bool saturates) {
+INLINE int32_t limit_lane(int32_t value, range fit, bool saturates) {
   return saturates ? TS_MIN(TS_MAX(value, (int32_t)fit.lowest), (int32_t)fit.highest) : value;
 }
 

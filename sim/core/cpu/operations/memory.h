@@ -9,13 +9,15 @@
     memcpy(value, BYTES(1), bytes);                                                                                    \
     memcpy(BYTES(0), value, bytes);                                                                                    \
   }
-// clang-format off
-COPY(4) COPY(8) COPY(16) COPY(32) COPY(64) COPY(128) COPY(256)
-    // clang-format on
+COPY(4)
+COPY(8)
+COPY(16)
+COPY(32)
+COPY(64)
+COPY(128)
+COPY(256)
 
-    OPERATION(clear) {
-  memset(BYTES(0), 0, u->bytes);
-}
+OPERATION(clear) { memset(BYTES(0), 0, u->bytes); }
 
 // Between registers of 16 or 32 bytes.
 OPERATION(resize) {
@@ -48,19 +50,31 @@ INLINE uint8_t *access_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address, ui
   return TS_LIKELY(page) ? page + (uint16_t)address : outside_memory(cpu, u, address, stores);
 }
 
-// The same for a FIFO's bytes, which start anywhere and take one pair of banks.
-INLINE void access_unaligned(ts_cpu *cpu, const ts_uop *u, uint8_t *data, uint32_t address, uint32_t bytes,
-                             bool stores) {
+// A FIFO's bytes start anywhere and take one pair of banks. NULL if they are not all in one memory.
+INLINE uint8_t *access_unaligned(ts_cpu *cpu, const ts_uop *u, uint32_t address, uint32_t bytes, bool stores) {
   address &= TS_ADDRESS_MASK;
-  if (TS_LIKELY(cpu->pages[address >> TS_PAGE_SHIFT] && (uint16_t)address + bytes <= 1 << TS_PAGE_SHIFT)) {
-    uint8_t *memory = access_memory(cpu, u, address, 64, stores) + address % 64;
-    memcpy(stores ? memory : data, stores ? data : memory, bytes);
-    return;
-  }
+  bool whole = cpu->pages[address >> TS_PAGE_SHIFT] && (uint16_t)address + bytes <= 1 << TS_PAGE_SHIFT;
+  return TS_LIKELY(whole) ? access_memory(cpu, u, address, 64, stores) + address % 64 : NULL;
+}
+
+static __attribute__((noinline, cold)) void access_bytewise(ts_cpu *cpu, const ts_uop *u, uint8_t *data,
+                                                            uint32_t address, uint32_t bytes, bool stores) {
   for (uint32_t i = 0; i < bytes; i++) {
     uint8_t *memory = access_memory(cpu, u, address + i, 1, stores);
     *(stores ? memory : data + i) = stores ? data[i] : *memory;
   }
+}
+
+INLINE const uint8_t *load_unaligned(ts_cpu *cpu, const ts_uop *u, uint8_t *copy, uint32_t address, uint32_t bytes) {
+  const uint8_t *memory = access_unaligned(cpu, u, address, bytes, false);
+  if (!memory)
+    access_bytewise(cpu, u, copy, address, bytes, false);
+  return memory ? memory : copy;
+}
+
+INLINE void store_unaligned(ts_cpu *cpu, const ts_uop *u, uint8_t *data, uint32_t address, uint32_t bytes) {
+  uint8_t *memory = access_unaligned(cpu, u, address, bytes, true);
+  memory ? (void)memcpy(memory, data, bytes) : access_bytewise(cpu, u, data, address, bytes, true);
 }
 
 // The operands are the data, a pointer and an offset. The twin adds the offset afterwards, into a fourth operand.
@@ -80,20 +94,31 @@ INLINE void access_unaligned(ts_cpu *cpu, const ts_uop *u, uint8_t *data, uint32
 #define SCALAR_LOAD(name, type) ACCESS(name, *(uint32_t *)data = *(type *)MEMORY(sizeof(type), false) & u->mask)
 #define LOAD(bytes) ACCESS(load##bytes, memcpy(data, MEMORY(bytes, false), bytes))
 #define STORE(bytes) ACCESS(store##bytes, memcpy(MEMORY(bytes, true), data, bytes))
-#define UNALIGNED(bytes)                                                                                               \
-  ACCESS(load_unaligned##bytes, access_unaligned(cpu, u, data, address, bytes, false))                                 \
-  ACCESS(store_unaligned##bytes, access_unaligned(cpu, u, data, address, bytes, true))
+#define STORE_UNALIGNED(bytes) ACCESS(store_unaligned##bytes, store_unaligned(cpu, u, data, address, bytes))
 
-// clang-format off
-SCALAR_LOAD(load_s8, int8_t) SCALAR_LOAD(load_u8, uint8_t) SCALAR_LOAD(load_s16, int16_t)
-SCALAR_LOAD(load_u16, uint16_t) SCALAR_LOAD(load4, uint32_t) LOAD(16) LOAD(32) LOAD(64)
+SCALAR_LOAD(load_s8, int8_t)
+SCALAR_LOAD(load_u8, uint8_t)
+SCALAR_LOAD(load_s16, int16_t)
+SCALAR_LOAD(load_u16, uint16_t)
+SCALAR_LOAD(load4, uint32_t)
+LOAD(16)
+LOAD(32)
+LOAD(64)
 ACCESS(load16_widened, (memcpy(data, MEMORY(16, false), 16), memset(data + 16, 0, 16)))
-STORE(1) STORE(2) STORE(4) STORE(16) STORE(32) STORE(64) UNALIGNED(64) UNALIGNED(68) UNALIGNED(72)
-    // clang-format on
+ACCESS(load_unaligned64, memmove(data, load_unaligned(cpu, u, data, address, 64), 64))
+STORE(1)
+STORE(2)
+STORE(4)
+STORE(16)
+STORE(32)
+STORE(64)
+STORE_UNALIGNED(64)
+STORE_UNALIGNED(68)
+STORE_UNALIGNED(72)
 
-    // Four look-ups in a table whose every bank-wide row is stored twice, so that even and odd lanes use different
-    // banks. An address counts the doubled size, and each lane receives 64 bits that start with its entry.
-    OPERATION(gather) {
+// Four look-ups in a table whose every bank-wide row is stored twice, so that even and odd lanes use different
+// banks. An address counts the doubled size, and each lane receives 64 bits that start with its entry.
+OPERATION(gather) {
   const uint32_t *addresses = &WORD(1) + 4 * WORD(2);
   uint32_t row = 1U << cpu->bank_shift;
   uint64_t entries[4];

@@ -131,7 +131,7 @@ void ts_complex_mac(const ts_mac_plan *plan, int64_t *out, const void *a, const 
     }
 }
 
-const ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t index) {
+ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t index) {
   const ts_mac_shape *shape = ts_mac_shape_of(cpu->isa->arch, index, index & 1);
   if (!shape)
     return NULL;

@@ -16,6 +16,7 @@ struct ts_mac_plan {
   ts_mac_shape shape;
   bool a_signed, b_signed;
   uint16_t a_bytes, b_bytes, bytes; // that it reads, and of the result
+  uint64_t checked_sizes;           // of operands that it is known to fit
 };
 
 ts_mac_kernel ts_plain_mac;
@@ -30,7 +31,7 @@ enum {
 };
 
 // The lowest bit of a plan's index says that a factor is 128 bytes. NULL if the shape is not modelled.
-const ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t index);
+ts_mac_plan *ts_make_mac_plan(ts_cpu *cpu, uint32_t index);
 
 // `accumulator` + `sum` * 2^(`exponents` - 266), without denormals.
 uint32_t ts_add_scaled(uint32_t accumulator, int32_t sum, int32_t exponents);

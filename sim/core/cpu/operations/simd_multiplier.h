@@ -1,6 +1,6 @@
 // Multiplier kernels for any shape and any width of host vector. The factors are first widened to 32-bit lanes; a plan
-// then says, for each vector of results and each term, which lanes to pick. The including file defines WIDTH, the
-// types `ints`, `longs` and `floats`, and widen, pick, maximum, minimum, any_set, round_to_ints and multiply_wide.
+// then says, for each vector of results and each term, which lanes to pick. The including file defines the
+// vector types and the primitives.
 #pragma once
 
 #include "sim/core/cpu/operations/multiplier.h"
@@ -63,35 +63,52 @@ INLINE ints normalise(ints total, ints top) {
   return (fraction | (ints)((uints)minimum(exponent, (ints){0} + 255) << 23)) & kept;
 }
 
+INLINE ints without_denormals(ints bits) { return keep_where(bits, bits, TS_FLOAT_EXPONENT); }
+
+// A sum of two terms can use the host's floats, away from the ends of their range. `top` is 2^exponent of the larger,
+// as a float. Moving a term twice that far towards zero, and back, rounds it as alignment does.
+INLINE floats align_to_power(ints term, ints top) {
+  floats offset = (floats)(((uints)top + (1 << 23)) | (uints)(term & TS_FLOAT_SIGN));
+  return ((floats)term - offset) + offset;
+}
+INLINE ints add_pair(ints x, ints y, ints top) { return (ints)(align_to_power(x, top) + align_to_power(y, top)); }
+
+// The range of the tops so far. Zero is not extreme, so one is taken off to make it the highest number.
+typedef struct extent {
+  ints lowest, highest;
+} extent;
+INLINE extent extend(extent so_far, ints top) {
+  return (extent){unsigned_minimum(so_far.lowest, (ints)((uints)top - 1)), unsigned_maximum(so_far.highest, top)};
+}
+INLINE bool is_extreme(extent tops) {
+  return any_set(((uints)tops.lowest < (127 - 90) << 23) | ((uints)tops.highest > (127 + 124) << 23));
+}
+
 static void add_floats(void *out, const void *a, const void *b, size_t bytes) {
   for (size_t i = 0; i < bytes / sizeof(ints); i++) {
-    ints x = ((const ints *)a)[i], y = ((const ints *)b)[i];
-    ints top = maximum(exponent_of(x), exponent_of(y));
-    ints sum = normalise(align_term((floats)significand_of(x), exponent_of(x), top) +
-                             align_term((floats)significand_of(y), exponent_of(y), top),
-                         top);
-    for (int lane = 0; any_set(top == 255) && lane < WIDTH; lane++)
-      sum[lane] = (int32_t)ts_add_floats(x[lane], y[lane]);
+    ints x = without_denormals(((const ints *)a)[i]), y = without_denormals(((const ints *)b)[i]);
+    ints top = maximum(x & TS_FLOAT_EXPONENT, y & TS_FLOAT_EXPONENT), sum = add_pair(x, y, top);
+    if (TS_UNLIKELY(is_extreme(extend((extent){~(ints){0}}, top))))
+      for (int lane = 0; lane < WIDTH; lane++)
+        sum[lane] = (int32_t)ts_add_floats(x[lane], y[lane]);
     ((ints *)out)[i] = sum;
   }
 }
 
-INLINE ints without_denormals(ints bits) { return bits & ((bits & TS_FLOAT_EXPONENT) != 0); }
+// `total` * 2^`power` as a float, without denormals. `total` has at most 23 bits.
+INLINE ints scale(ints total, ints power);
 
 INLINE void add_scaled(void *out, const void *first, const void *sums, const uint8_t *row_exponents,
                        const uint8_t *column_exponents, int columns, bool negates) {
-  uint64_t padded[2][4] = {{*(const uint64_t *)row_exponents}, {*(const uint64_t *)column_exponents}};
-  padded[1][1] = columns > 8 ? ((const uint64_t *)column_exponents)[1] : 0;
-  ints rows[2] = {widen(padded[0], 8, false)},
-       of_columns[2] = {widen(padded[1], 8, false), widen(padded[1] + 1, 8, false)};
-  ints lanes, negation = (ints){0} - (int32_t)negates;
-  for (int i = 0; i < WIDTH; i++)
-    lanes[i] = i;
-  for (int i = 0; i < 64 / WIDTH; i++, lanes += WIDTH) {
-    ints column = lanes & (columns - 1), row = lanes >> (columns > 8 ? 4 : 3);
-    ints exponents = pick(rows, row) + pick(of_columns, column | ((column >= WIDTH) & INT32_MIN));
-    ints term = normalise((((const ints *)sums)[i] ^ negation) - negation, exponents + (127 + 23 - 266));
-    ((ints *)out)[i] = without_denormals((ints)((floats)without_denormals(((const ints *)first)[i]) + (floats)term));
+  ints rows[2] = {widen_eight(row_exponents) - 266};
+  ints of_columns[2] = {widen_eight(column_exponents), widen_eight(column_exponents + columns - 8)};
+#pragma GCC unroll 8
+  for (int i = 0; i < 64 / WIDTH; i++) {
+    ints lanes = LANE_NUMBERS + i * WIDTH;
+    ints column = (lanes & 7) | (((lanes & (columns - 8)) != 0) & (WIDTH | INT32_MIN));
+    ints term = scale(((const ints *)sums)[i], pick(rows, lanes / columns) + pick(of_columns, column));
+    floats so_far = (floats)without_denormals(((const ints *)first)[i]);
+    ((ints *)out)[i] = without_denormals((ints)(so_far + (floats)(term ^ (negates ? TS_FLOAT_SIGN : 0))));
   }
 }
 
@@ -140,17 +157,46 @@ INLINE void bf16_mac(const ts_mac_plan *plan, void *out, const void *a, const vo
 }
 
 #define BF16_KERNEL(terms)                                                                                             \
-  static void bf16_mac##terms(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,     \
-                              const void *second) {                                                                    \
+  static __attribute__((noinline)) void bf16_mac##terms(const ts_mac_plan *plan, void *out, const void *a,             \
+                                                        const void *b, const void *first, const void *second) {        \
     bf16_mac(plan, out, a, b, first, second, terms);                                                                   \
   }
-// clang-format off
-BF16_KERNEL(1) BF16_KERNEL(2) BF16_KERNEL(8)
-    // clang-format on
+BF16_KERNEL(1)
+BF16_KERNEL(2)
+BF16_KERNEL(8)
 
-    // Returns false if the elements are too far apart for one window.
-    static bool plan_lanes(const ts_mac_shape *shape, ts_mac_strides strides, int vector, int term, ints *lanes,
-                           int32_t *window) {
+// Lane by lane, one product each.
+INLINE void bf16_lanes(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,
+                       const void *second, size_t lanes) {
+  ints sums[64 / WIDTH];
+  extent tops = {~(ints){0}};
+#pragma GCC unroll 8
+  for (size_t i = 0; i < lanes / WIDTH; i++) {
+    ints left = (ints)((uints)widen((const uint16_t *)a + i * WIDTH, 16, false) << 16);
+    ints right = (ints)((uints)widen((const uint16_t *)b + i * WIDTH, 16, false) << 16);
+    ints power = (ints)((floats)(left & TS_FLOAT_EXPONENT) * (floats)(right & TS_FLOAT_EXPONENT));
+    ints x = ((const ints *)first)[i], top = unsigned_maximum(power, x & TS_FLOAT_EXPONENT);
+    tops = extend(tops, top);
+    sums[i] = add_pair(without_denormals(x), keep_where((ints)((floats)left * (floats)right), power, -1), top);
+  }
+  if (TS_UNLIKELY(second || is_extreme(tops))) {
+    bf16_mac1(plan, out, a, b, first, second);
+    return;
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < lanes / WIDTH; i++)
+    ((ints *)out)[i] = sums[i];
+}
+
+static void bf16_lanewise(const ts_mac_plan *plan, void *out, const void *a, const void *b, const void *first,
+                          const void *second) {
+  plan->shape.columns == 32 ? bf16_lanes(plan, out, a, b, first, second, 32)
+                            : bf16_lanes(plan, out, a, b, first, second, 64);
+}
+
+// Returns false if the elements are too far apart for one window.
+static bool plan_lanes(const ts_mac_shape *shape, ts_mac_strides strides, int vector, int term, ints *lanes,
+                       int32_t *window) {
   int spread = shape->amode == TS_ACC64 ? 2 : 1, first = vector * WIDTH / spread;
   *window = ts_mac_index(shape, strides, first, term) / WIDTH;
   for (int i = 0; i < WIDTH; i++) {
@@ -165,7 +211,7 @@ BF16_KERNEL(1) BF16_KERNEL(2) BF16_KERNEL(8)
 static void speed_up_any_shape(ts_arena *arena, ts_mac_plan *plan) {
   const ts_mac_shape *shape = &plan->shape;
   int terms = shape->terms, vectors = plan->bytes / (int)sizeof(ints);
-  ts_mac_kernel *bf16 = terms == 1 ? bf16_mac1 : terms == 2 ? bf16_mac2 : terms == 8 ? bf16_mac8 : NULL;
+  ts_mac_kernel *bf16 = terms == 1 ? bf16_lanewise : terms == 2 ? bf16_mac2 : terms == 8 ? bf16_mac8 : NULL;
   ts_mac_kernel *kernel = shape->kind == TS_PRODUCT_BF16 ? bf16 : integer_mac;
   bool possible = kernel && (shape->a_bits < 32 || plan->a_signed);
   picker *pickers = ts_alloc_aligned(arena, sizeof *pickers * vectors * terms, _Alignof(picker));
