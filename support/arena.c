@@ -25,6 +25,9 @@ static char *add_chunk(ts_arena *arena, size_t bytes) {
 static char *aligned(char *at, size_t alignment) { return (char *)(((uintptr_t)at + alignment - 1) & -alignment); }
 
 void *ts_alloc_aligned(ts_arena *arena, size_t bytes, size_t alignment) {
+#ifdef __SANITIZE_ADDRESS__
+  return aligned(add_chunk(arena, bytes + alignment), alignment); // so that it sees where each ends
+#endif
   char *at = aligned(arena->next, alignment);
   if (TS_UNLIKELY(at >= arena->end || bytes > (size_t)(arena->end - at))) {
     size_t chunk = TS_MIN(TS_MAX(arena->total, (size_t)FIRST_CHUNK), (size_t)LARGEST_CHUNK);
