@@ -3,7 +3,7 @@
 #include "benchmarks/machine_native.h"
 #include "sim/core/cpu/cpu.h"
 
-enum { BUNDLES = 8, TRIPS = 32, ROUNDS = 20000, STEPPED_ROUNDS = 500 };
+enum { BUNDLES = 8, TRIPS = 32, ROUNDS = 60000, STEPPED_ROUNDS = 500 };
 
 typedef struct loop {
   const char *name, *device;

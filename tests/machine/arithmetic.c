@@ -58,7 +58,7 @@ Test(arithmetic, thirty_two_division_steps_divide){
     uint32_t selector = r->r[16] = r->r[17] = ts_random(&seed);                                                        \
     again();                                                                                                           \
     for (size_t i = 0; i < 64 / sizeof(type); i++) {                                                                   \
-      int64_t a = ((type *)(r->vectors + 64))[i], b = ((type *)(r->vectors + 128))[i];                                 \
+      int64_t a = (int64_t)((type *)(r->vectors + 64))[i], b = (int64_t)((type *)(r->vectors + 128))[i];               \
       bool selected = selector >> i % 32 & 1;                                                                          \
       (void)selected, (void)b;                                                                                         \
       cr_assert(((type *)r->vectors)[i] == (type)(expected) && (r->r[16 + i / 32] >> i % 32 & 1) == (flag), "%s",      \

@@ -94,7 +94,7 @@ static bool stop_at_trap(ts_cpu *cpu, const ts_block *block) {
   uint32_t contended = 0;
   while (contended < block->contended && block->contended_cycles[contended] < cpu->trap.cycle)
     contended++;
-  cpu->core->cycle += cpu->trap.cycle + cpu->simd->count_stalls(cpu->banks, block->third_port, contended);
+  cpu->core->cycle += cpu->trap.cycle + cpu->simd->count_stalls(cpu, block->third_port, contended);
   cpu->core->bundles += cpu->trap.cycle;
   return ts_cpu_report_trap(cpu);
 }
@@ -119,7 +119,7 @@ bool ts_cpu_run_blocks(ts_cpu *cpu, uint64_t limit) {
       return stop_at_trap(cpu, block);
     core->cycle += block->cycles;
     if (block->contended)
-      core->cycle += cpu->simd->count_stalls(cpu->banks, block->third_port, block->contended);
+      core->cycle += cpu->simd->count_stalls(cpu, block->third_port, block->contended);
     core->bundles += block->cycles;
     registers->lc -= block->repeats;
     pipeline = block->end;

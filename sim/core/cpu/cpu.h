@@ -22,6 +22,7 @@ enum {
   TS_CONSTANTS = 8192,
   TS_SCRATCH_BYTES = 88 << 10,
   TS_MEMORY_PORTS = 3,
+  TS_ACCESS_SIZE_SHIFT = 20,
   TS_LONGEST_BLOCK = 192, // cycles
   TS_UNLOGGED = TS_MEMORY_PORTS * TS_LONGEST_BLOCK,
 };
@@ -32,7 +33,7 @@ typedef void ts_handler(ts_cpu *cpu, const ts_uop *uop);
 struct ts_uop {
   ts_handler *run;
   uint32_t mask;                             // of the bits that a scalar result keeps
-  uint16_t log;                              // the entry of `banks` that a memory access fills
+  uint16_t log;                              // the entry of `accesses` that a memory access fills
   uint16_t bytes, source_bytes, third_bytes; // of the first three operands
   uint16_t at[TS_MOST_UOP_OPERANDS];         // in words from the start of ts_cpu
   uint16_t address, cycle;                   // of its bundle, and within its block
@@ -116,8 +117,8 @@ struct ts_cpu {
   uint8_t frames[TS_FRAMES][TS_FRAME_BYTES];
   uint8_t scratch[TS_SCRATCH_BYTES];
 
-  uint8_t *pages[16];              // of data memory, by the top four bits of an address
-  uint32_t banks[TS_UNLOGGED + 1]; // by port, then by cycle: the banks that an access took
+  uint8_t *pages[16];                 // of data memory, by the top four bits of an address
+  uint32_t accesses[TS_UNLOGGED + 1]; // by port, then by cycle: an address, with a size above it
   uint32_t bank_shift;
   ts_trap trap;
   _Alignas(64) uint8_t shuffles[TS_SHUFFLE_MODES][64];
@@ -187,8 +188,15 @@ static inline uint32_t ts_cpu_follow(ts_register_file *registers, uint32_t addre
   return next;
 }
 
+// Banks come in pairs of 16 KiB, and an access that is wider than a bank takes both.
+static inline uint32_t ts_banks_of(uint32_t access, uint32_t bank_shift) {
+  uint32_t taken = access >> (TS_ACCESS_SIZE_SHIFT + 1) >> bank_shift ? 3 : 1 + (access >> bank_shift & 1);
+  return (access ? taken : 0) << (access >> 13 & 30);
+}
+
 // A bank serves one access in a cycle, and the whole core waits for the others.
-static inline uint32_t ts_bank_stalls(uint32_t a, uint32_t b, uint32_t c) {
+static inline uint32_t ts_bank_stalls(uint32_t first, uint32_t second, uint32_t third, uint32_t bank_shift) {
+  uint32_t a = ts_banks_of(first, bank_shift), b = ts_banks_of(second, bank_shift), c = ts_banks_of(third, bank_shift);
   return (((a & b) | (a & c) | (b & c)) != 0) + ((a & b & c) != 0);
 }
 

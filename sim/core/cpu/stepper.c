@@ -68,7 +68,7 @@ bool ts_cpu_step(ts_cpu *cpu, const ts_cpu_bundle *bundle) {
   }
   ts_due_step due[TS_MOST_INSTRUCTIONS * TS_MOST_STEPS];
   uint32_t count = ts_pipeline_advance(cpu, pipeline, due), ports = 0;
-  memset(cpu->banks, 0, TS_MEMORY_PORTS * sizeof *cpu->banks);
+  memset(cpu->accesses, 0, TS_MEMORY_PORTS * sizeof *cpu->accesses);
   for (uint32_t i = 0; i < count; i++) {
     const ts_flight *flight = &pipeline->flights[due[i].flight];
     ts_uop uops[2];
@@ -82,7 +82,7 @@ bool ts_cpu_step(ts_cpu *cpu, const ts_cpu_bundle *bundle) {
   ts_pipeline_retire(cpu, pipeline);
   if (cpu->trap.kind)
     return ts_cpu_report_trap(cpu);
-  cpu->core->cycle += 1 + ts_bank_stalls(cpu->banks[0], cpu->banks[1], cpu->banks[2]);
+  cpu->core->cycle += 1 + ts_bank_stalls(cpu->accesses[0], cpu->accesses[1], cpu->accesses[2], cpu->bank_shift);
   cpu->core->bundles += bundle != NULL;
   uint32_t next = pipeline->pc + (bundle ? bundle->bytes : 0);
   pipeline->pc = ts_cpu_follow(&cpu->registers, bundle ? pipeline->pc : TS_NO_JUMP, next);

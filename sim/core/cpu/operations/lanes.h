@@ -76,8 +76,8 @@ PLAIN(vor, 32, a | b)
   return (int16_t)(value & 0x8000 ? 0x8000 - value : value);
 }
 INLINE bool bf16_ordered(uint16_t a, uint16_t b) { return ((a & 0x7fff) <= 0x7f80) & ((b & 0x7fff) <= 0x7f80); }
-INLINE bool bf16_less(uint16_t a, uint16_t b) { return bf16_ordered(a, b) & (bf16_rank(a) < bf16_rank(b)); }
-INLINE bool bf16_not_less(uint16_t a, uint16_t b) { return bf16_ordered(a, b) & (bf16_rank(a) >= bf16_rank(b)); }
+INLINE bool bf16_less(uint16_t a, uint16_t b) { return (int)bf16_ordered(a, b) & (bf16_rank(a) < bf16_rank(b)); }
+INLINE bool bf16_not_less(uint16_t a, uint16_t b) { return (int)bf16_ordered(a, b) & (bf16_rank(a) >= bf16_rank(b)); }
 
 // clang-format off
 COMPARES(vlt_bf16, 16, 2, true, bf16_less(a, b))

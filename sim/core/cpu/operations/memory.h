@@ -29,13 +29,16 @@ OPERATION(resize) {
   memset(BYTES(0) + 16, 0, u->bytes - 16);
 }
 
+INLINE uint8_t *page_of(const ts_cpu *cpu, uint32_t address) {
+  return cpu->pages[(address & TS_ADDRESS_MASK) >> TS_PAGE_SHIFT];
+}
+
 // A pipelined loop loads a little past its last element and drops the values, so just outside memory reads as zero.
 enum { LOOK_AHEAD_BYTES = 1024 };
 
 static __attribute__((noinline, cold)) uint8_t *outside_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address,
                                                                bool stores) {
-  bool near = cpu->pages[((address - LOOK_AHEAD_BYTES) & TS_ADDRESS_MASK) >> TS_PAGE_SHIFT] ||
-              cpu->pages[((address + LOOK_AHEAD_BYTES) & TS_ADDRESS_MASK) >> TS_PAGE_SHIFT];
+  bool near = page_of(cpu, address - LOOK_AHEAD_BYTES) || page_of(cpu, address + LOOK_AHEAD_BYTES);
   if (stores || !near)
     ts_cpu_trap(cpu, u, stores ? TS_TRAP_STORE : TS_TRAP_LOAD, address);
   return stores ? cpu->discarded : cpu->zeros;
@@ -43,17 +46,15 @@ static __attribute__((noinline, cold)) uint8_t *outside_memory(ts_cpu *cpu, cons
 
 // Every access to data memory comes through here. Hardware drops the low bits of a misaligned address.
 INLINE uint8_t *access_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address, uint32_t bytes, bool stores) {
+  uint8_t *page = page_of(cpu, address);
   address &= TS_ADDRESS_MASK & -bytes;
-  uint32_t pair = address >> 13 & 30, bank_shift = cpu->bank_shift; // banks come in pairs of 16 KiB
-  cpu->banks[u->log] = bytes > 16 && bytes >> bank_shift > 1 ? 3U << pair : 1U << (pair + (address >> bank_shift & 1));
-  uint8_t *page = cpu->pages[address >> TS_PAGE_SHIFT];
+  cpu->accesses[u->log] = address | bytes << TS_ACCESS_SIZE_SHIFT;
   return TS_LIKELY(page) ? page + (uint16_t)address : outside_memory(cpu, u, address, stores);
 }
 
 // A FIFO's bytes start anywhere and take one pair of banks. NULL if they are not all in one memory.
 INLINE uint8_t *access_unaligned(ts_cpu *cpu, const ts_uop *u, uint32_t address, uint32_t bytes, bool stores) {
-  address &= TS_ADDRESS_MASK;
-  bool whole = cpu->pages[address >> TS_PAGE_SHIFT] && (uint16_t)address + bytes <= 1 << TS_PAGE_SHIFT;
+  bool whole = page_of(cpu, address) && (uint16_t)address + bytes <= 1 << TS_PAGE_SHIFT;
   return TS_LIKELY(whole) ? access_memory(cpu, u, address, 64, stores) + address % 64 : NULL;
 }
 
@@ -77,19 +78,25 @@ INLINE void store_unaligned(ts_cpu *cpu, const ts_uop *u, uint8_t *data, uint32_
   memory ? (void)memcpy(memory, data, bytes) : access_bytewise(cpu, u, data, address, bytes, true);
 }
 
+// Compiled twice, so that the copy for addresses inside memory calls nothing and needs no stack frame.
+#define ACCESS_AT(name, where, transfer)                                                                               \
+  INLINE void name##_meaning(ts_cpu *cpu, const ts_uop *u) {                                                           \
+    uint32_t address = where;                                                                                          \
+    uint8_t *data = BYTES(0);                                                                                          \
+    transfer;                                                                                                          \
+    u[1].run(cpu, u + 1);                                                                                              \
+  }                                                                                                                    \
+  static __attribute__((noinline, cold)) void run_##name##_outside(ts_cpu *cpu, const ts_uop *u) {                     \
+    name##_meaning(cpu, u);                                                                                            \
+  }                                                                                                                    \
+  static void run_##name(ts_cpu *cpu, const ts_uop *u) {                                                               \
+    page_of(cpu, where) ? name##_meaning(cpu, u) : run_##name##_outside(cpu, u);                                       \
+  }
+
 // The operands are the data, a pointer and an offset. The twin adds the offset afterwards, into a fourth operand.
 #define ACCESS(name, transfer)                                                                                         \
-  OPERATION(name) {                                                                                                    \
-    uint32_t address = WORD(1) + WORD(2);                                                                              \
-    uint8_t *data = BYTES(0);                                                                                          \
-    transfer;                                                                                                          \
-  }                                                                                                                    \
-  OPERATION(name##_post) {                                                                                             \
-    uint32_t address = WORD(1);                                                                                        \
-    uint8_t *data = BYTES(0);                                                                                          \
-    WORD(3) = (address + WORD(2)) & TS_ADDRESS_MASK;                                                                   \
-    transfer;                                                                                                          \
-  }
+  ACCESS_AT(name, WORD(1) + WORD(2), transfer)                                                                         \
+  ACCESS_AT(name##_post, WORD(1), uint32_t next = (address + WORD(2)) & TS_ADDRESS_MASK; transfer; WORD(3) = next)
 #define MEMORY(bytes, stores) access_memory(cpu, u, address, bytes, stores)
 #define SCALAR_LOAD(name, type) ACCESS(name, *(uint32_t *)data = *(type *)MEMORY(sizeof(type), false) & u->mask)
 #define LOAD(bytes) ACCESS(load##bytes, memcpy(data, MEMORY(bytes, false), bytes))
@@ -130,9 +137,10 @@ OPERATION(gather) {
   memcpy(BYTES(0), entries, sizeof entries);
 }
 
-static uint32_t count_stalls(const uint32_t *banks, const uint32_t *third_port, uint32_t cycles) {
-  uint32_t stalls = 0;
+static uint32_t count_stalls(const ts_cpu *cpu, const uint32_t *third_port, uint32_t cycles) {
+  const uint32_t *log = cpu->accesses;
+  uint32_t stalls = 0, shift = cpu->bank_shift;
   for (size_t i = 0; i < cycles; i++)
-    stalls += ts_bank_stalls(banks[i], banks[TS_LONGEST_BLOCK + i], banks[2 * TS_LONGEST_BLOCK + i] & third_port[i]);
+    stalls += ts_bank_stalls(log[i], log[TS_LONGEST_BLOCK + i], log[2 * TS_LONGEST_BLOCK + i] & third_port[i], shift);
   return stalls;
 }

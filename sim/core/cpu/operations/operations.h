@@ -23,7 +23,7 @@
 // The operations as compiled for one kind of host.
 typedef struct ts_operations {
   ts_handler *handlers[TS_DO_COUNT];
-  uint32_t (*count_stalls)(const uint32_t *banks, const uint32_t *third_port, uint32_t cycles);
+  uint32_t (*count_stalls)(const ts_cpu *cpu, const uint32_t *third_port, uint32_t cycles);
   void (*speed_up)(ts_arena *arena, struct ts_mac_plan *plan); // may replace the plan's kernel; or NULL
 } ts_operations;
 
