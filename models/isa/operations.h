@@ -6,6 +6,7 @@
 
 // clang-format off
 #define TS_SCALAR_OPERATIONS(X)                                                                                        \
+  X(move_stack)                                                                                                        \
   X(move) X(add) X(sub) X(adc) X(sbc) X(add_nc) X(mul) X(mac) X(msc) X(divs) X(and) X(or) X(xor) X(lshl) X(ashl)       \
   X(eq) X(ne) X(lt) X(ltu) X(ge) X(geu) X(select) X(abs) X(clb) X(clz) X(popcount) X(extend_s8) X(extend_s16)          \
   X(jz) X(jnz) X(jnzd) X(address_offset) X(address_post) X(address_2d) X(address_3d) X(packet_header)                  \

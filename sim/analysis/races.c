@@ -13,7 +13,7 @@ typedef struct record {
   ts_footprint print;
   ts_moment moment; // of its last word
   uint64_t mark;    // of the log, when it was made
-  bool write;
+  bool write, loose;
   const ts_loc *loc; // or NULL
 } record;
 
@@ -145,11 +145,27 @@ static void check_written(ts_races *races, region *memory, const record *read) {
                   ts_actor_name(array, read->moment.actor), what);
 }
 
+static void report_misaligned(ts_races *races, region *memory, const ts_actor *core, range span) {
+  uint64_t bytes = span.high - span.low;
+  if (!overlaps_any(&memory->reported, span))
+    ts_array_hazard(races->array, "misaligned", ts_actor_loc(races->array, core),
+                    "%s accesses a vector of %" PRIu64 " bytes in %s that is %" PRIu64
+                    " bytes out of alignment; hardware drops the low bits of its address",
+                    ts_actor_name(races->array, core), bytes, claim(races, memory, span.low), span.low % bytes);
+}
+
 // Checks.
+
+// A read that may have been dropped counts only if it takes in all of the write.
+static bool is_excused(const record *read, const record *write) {
+  return read->loose &&
+         !(read->print.dense && read->print.low <= write->print.low && write->print.high <= read->print.high);
+}
 
 static void check_pair(ts_races *races, region *memory, const record *earlier, const record *later) {
   const ts_actor *actor = later->moment.actor;
   if (ts_order_known(races->order, actor, earlier->moment.actor) >= earlier->moment.position ||
+      is_excused(earlier, later) || is_excused(later, earlier) ||
       ts_footprints_interleave(&earlier->print, &later->print) || races->credit <= 0 ||
       overlaps_any(&memory->reported, (range){later->print.low, later->print.high}))
     return;
@@ -182,6 +198,7 @@ static void keep(ts_races *races, region *memory, const record *access, size_t s
   kept->moment.position = access->moment.position;
   kept->mark = access->mark;
   kept->write = access->write;
+  kept->loose = access->loose;
   kept->loc = access->loc;
   if (access->print.words) {
     ts_pattern **copy = &memory->patterns[slot];
@@ -216,7 +233,7 @@ static void check(ts_races *races, region *memory, record *access) {
       slot != SIZE_MAX && span.low == memory->spans.items[slot].low && span.high == memory->spans.items[slot].high;
   if (!repeated && memory->tile && access->write)
     note_written(races, memory, span);
-  else if (!repeated && memory->tile)
+  else if (!repeated && memory->tile && !access->loose)
     check_written(races, memory, access);
   keep(races, memory, access, slot);
 }
@@ -260,6 +277,10 @@ static void notice_touch(ts_races *races, const ts_actor *actor, const ts_touch 
     return;
   ts_coord at = unit->neighbours[window]->at;
   range span = {offset, offset + (touch->high - touch->low)};
+  if (touch->kind == TS_TOUCH_MISALIGNED) {
+    report_misaligned(races, tile_region(races, at), actor, span);
+    return;
+  }
   if (touch->kind == TS_TOUCH_MAYBE_WRITE) {
     note_written(races, tile_region(races, at), span);
     return;
@@ -267,6 +288,7 @@ static void notice_touch(ts_races *races, const ts_actor *actor, const ts_touch 
   record access = {{span.low, span.high, touch->dense},
                    ts_order_now(races->order, actor),
                    .write = touch->kind == TS_TOUCH_WRITE,
+                   .loose = touch->kind == TS_TOUCH_LOOSE_READ,
                    .loc = touch->loc};
   check(races, tile_region(races, at), &access);
 }

@@ -41,8 +41,10 @@ typedef struct ts_request {
 
 typedef enum ts_touch_kind {
   TS_TOUCH_READ,
+  TS_TOUCH_LOOSE_READ, // by machine code, whose pipelined loops read past their data and drop it
   TS_TOUCH_WRITE,
   TS_TOUCH_MAYBE_WRITE, // too uncertain to call a race on, but no longer memory that nothing wrote
+  TS_TOUCH_MISALIGNED,  // a vector's address whose low bits were dropped
 } ts_touch_kind;
 
 // What a core did to a range of its addresses between two requests. Both ends of the range were touched.

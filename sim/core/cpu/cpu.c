@@ -52,6 +52,7 @@ bool ts_cpu_create(ts_core *core, ts_simd simd) {
   r->crscden = r->crmcden = 1;
   r->vaddsign[1] = r->packsign[1] = r->unpacksign[1] = r->srssign[1] = r->upssign[1] = 1;
   forget_program(cpu);
+  ts_cpu_choose_watch(cpu);
   return true;
 }
 
@@ -118,6 +119,7 @@ static bool run(ts_cpu *cpu, uint64_t limit) {
       return true;
     if (core->cycle >= limit)
       return false;
+    cpu->watching = core->bundles < cpu->watch_until;
     const ts_cpu_bundle *bundle = ts_cpu_fetch(cpu, pipeline->pc);
     bool going = true;
     if (!bundle || bundle->refusal)
@@ -152,7 +154,7 @@ bool ts_cpu_call(ts_core *core, const ts_kernel *kernel, const uint64_t *argumen
     cpu->pipeline.pc = kernel->entry;
     cpu->in_call = cpu->at_boundary = true;
   }
-  if (!run(cpu, limit))
+  if (!run(cpu, limit) || !ts_cpu_note_touches(cpu))
     return false;
   cpu->in_call = false;
   if (result)

@@ -98,7 +98,14 @@ typedef struct ts_due_step {
   uint32_t flight;
 } ts_due_step;
 
-typedef enum ts_trap_kind { TS_NO_TRAP, TS_TRAP_LOAD, TS_TRAP_STORE, TS_TRAP_SHAPE, TS_TRAP_SHUFFLE } ts_trap_kind;
+typedef enum ts_trap_kind {
+  TS_NO_TRAP,
+  TS_TRAP_LOAD,
+  TS_TRAP_STORE,
+
+  TS_TRAP_SHAPE,
+  TS_TRAP_SHUFFLE
+} ts_trap_kind;
 
 typedef struct ts_trap {
   ts_trap_kind kind;
@@ -109,6 +116,8 @@ typedef struct ts_trap {
 typedef enum ts_simd { TS_SIMD_NONE, TS_SIMD_AVX2, TS_SIMD_AVX512 } ts_simd;
 
 enum { TS_FRAMES = 2 * TS_MOST_FLIGHTS, TS_PAGE_SHIFT = 16, TS_SHUFFLE_MODES = 64, TS_MAC_PLANS = 1024 };
+
+enum { TS_MARKED_PAGES = 64, TS_MARKS_PER_PAGE = 1024 };
 
 struct ts_cpu {
   // What a uop can name. Registers, frames and `pipeline` are the core's state; the rest can be worked out again.
@@ -126,6 +135,15 @@ struct ts_cpu {
   struct ts_mac_plan *plans[TS_MAC_PLANS]; // by shape, signs and width
   _Alignas(64) uint8_t zeros[256];
   uint8_t discarded[64];
+  // Of loads and of stores since the last request: a byte for each word of the four windows, and for each page of
+  // those.
+  uint8_t marked_pages[2][TS_MARKED_PAGES];
+  _Alignas(64) uint8_t marks[2][TS_MARKED_PAGES * TS_MARKS_PER_PAGE];
+  bool watching, missed_stores;    // marks are being made; at some time they were not
+  uint64_t stretches, watch_until; // between requests so far; the count of bundles at which this one's marks stop
+  uint64_t misaligned;             // the highest such address of a vector, above its size
+  bool shifted;                    // vectors have been joined, as the two halves of an unaligned access are
+  uint32_t highest_stack, checked_stack;
 
   ts_pipeline pipeline;
   bool at_boundary;              // a block may start here
@@ -202,6 +220,10 @@ static inline uint32_t ts_bank_stalls(uint32_t first, uint32_t second, uint32_t 
 
 // requests.c: false means that the core must wait for the array.
 bool ts_cpu_serve_requests(ts_cpu *cpu);
+
+// touches.c
+void ts_cpu_choose_watch(ts_cpu *cpu); // for the stretch that begins
+bool ts_cpu_note_touches(ts_cpu *cpu); // before a request or a return; false after a fault
 
 // blocks.c: runs whole blocks as far as `limit` and `stretch_to` allow, and returns false after a fault.
 bool ts_cpu_run_blocks(ts_cpu *cpu, uint64_t limit);

@@ -89,7 +89,7 @@ bool ts_cpu_serve_requests(ts_cpu *cpu) {
     ts_uop uop;
     ts_step_uop(cpu, step, ts_frame_word(flight->frame), &uop);
     cpu->core->pc = instruction->address;
-    if (!serve(cpu, step->operation, &uop))
+    if (!ts_cpu_note_touches(cpu) || !serve(cpu, step->operation, &uop))
       return false;
     flight->next_step++;
     ts_pipeline_retire(cpu, &cpu->pipeline);

@@ -142,11 +142,15 @@ ELEMENT_OPERATIONS(8) ELEMENT_OPERATIONS(16) ELEMENT_OPERATIONS(32) ELEMENT_OPER
   broadcast(BYTES(0), element_of(BYTES(1), WORD(2), 16), 16);
 }
 
-OPERATION(vshift) { shift_bytes(BYTES(0), BYTES(1), BYTES(2), WORD(3) % 128); }
+OPERATION(vshift) {
+  cpu->shifted = true;
+  shift_bytes(BYTES(0), BYTES(1), BYTES(2), WORD(3) % 128);
+}
 
 // As vshift, but a step from 1 to 4 moves the first vector's part by 4 to 32 bytes instead. This is how aie_api
 // keeps the unused tail of an unaligned stream.
 OPERATION(vshift_align) {
+  cpu->shifted = true;
   uint8_t offset = WORD(3) % 128, step = WORD(4) % 8, first_offset = step ? 2 << TS_MIN(step, 5) : offset;
   _Alignas(32) uint8_t source[64];
   for (uint8_t i = 0; i < 64; i++) {

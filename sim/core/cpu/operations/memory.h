@@ -44,18 +44,37 @@ static __attribute__((noinline, cold)) uint8_t *outside_memory(ts_cpu *cpu, cons
   return stores ? cpu->discarded : cpu->zeros;
 }
 
+INLINE void mark(ts_cpu *cpu, uint32_t address, uint32_t bytes, bool stores) {
+  uint32_t word = address / 4 % (TS_MARKED_PAGES * TS_MARKS_PER_PAGE);
+  memset(&cpu->marks[stores][word], 1, (bytes + 3) / 4);
+  cpu->marked_pages[stores][word / TS_MARKS_PER_PAGE] = 1;
+}
+
 // Every access to data memory comes through here. Hardware drops the low bits of a misaligned address.
-INLINE uint8_t *access_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address, uint32_t bytes, bool stores) {
+INLINE uint8_t *reach_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address, uint32_t bytes, bool stores) {
   uint8_t *page = page_of(cpu, address);
   address &= TS_ADDRESS_MASK & -bytes;
   cpu->accesses[u->log] = address | bytes << TS_ACCESS_SIZE_SHIFT;
   return TS_LIKELY(page) ? page + (uint16_t)address : outside_memory(cpu, u, address, stores);
 }
 
+INLINE uint8_t *access_memory(ts_cpu *cpu, const ts_uop *u, uint32_t address, uint32_t bytes, bool stores) {
+  if (TS_UNLIKELY(cpu->watching)) {
+    if (bytes >= 16 && address % bytes)
+      cpu->misaligned = TS_MAX(cpu->misaligned, (uint64_t)(address & TS_ADDRESS_MASK) << 32 | bytes);
+    mark(cpu, address & -bytes, bytes, stores);
+  }
+  return reach_memory(cpu, u, address, bytes, stores);
+}
+
 // A FIFO's bytes start anywhere and take one pair of banks. NULL if they are not all in one memory.
 INLINE uint8_t *access_unaligned(ts_cpu *cpu, const ts_uop *u, uint32_t address, uint32_t bytes, bool stores) {
   bool whole = page_of(cpu, address) && (uint16_t)address + bytes <= 1 << TS_PAGE_SHIFT;
-  return TS_LIKELY(whole) ? access_memory(cpu, u, address, 64, stores) + address % 64 : NULL;
+  if (TS_UNLIKELY(cpu->watching) && whole && bytes) {
+    mark(cpu, address, bytes, stores);
+    mark(cpu, address + bytes - 1, 1, stores);
+  }
+  return TS_LIKELY(whole) ? reach_memory(cpu, u, address, 64, stores) + address % 64 : NULL;
 }
 
 static __attribute__((noinline, cold)) void access_bytewise(ts_cpu *cpu, const ts_uop *u, uint8_t *data,

@@ -35,6 +35,10 @@ WITH_CARRY(sub, a - b)
 WITH_CARRY(adc, a + b + WORD(4))
 WITH_CARRY(sbc, a - b - WORD(4))
 BINARY(add_nc, (a + b) & u->mask)
+OPERATION(move_stack) {
+  uint32_t top = WORD(0) = (WORD(1) + WORD(2)) & u->mask;
+  cpu->highest_stack = TS_MAX(cpu->highest_stack, top);
+}
 BINARY(mul, a * b)
 BINARY(mac, WORD(3) + a * b)
 BINARY(msc, WORD(3) - a * b)
