@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(tilesim-bench ${sources})
 ts_expose(tilesim-bench benchmarks)
 target_link_libraries(tilesim-bench PRIVATE ts_host)

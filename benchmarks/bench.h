@@ -11,6 +11,7 @@
   X(kernels)                                                                                                           \
   X(startup)                                                                                                           \
   X(memory)                                                                                                            \
+  X(silicon) \
   X(compile)
 
 typedef struct bench {

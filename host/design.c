@@ -1,5 +1,6 @@
 #include "host/design.h"
 
+#include "host/machine.h"
 #include "sim/load/load.h"
 #include "support/file.h"
 
@@ -67,7 +68,8 @@ static bool compile(ts_opened_design *design, const ts_source *file, const ts_ru
                     request->insts ? "--insts" : "--symbols", file->name);
   options.settings = TS_NEW_ARRAY(&design->arena, ts_setting, request->settings.count);
   TS_EACH(setting, &request->settings)
-    options.settings[options.setting_count++] = (ts_setting){setting->key, setting->value};
+    if (!ts_is_machine_setting(setting->key))
+      options.settings[options.setting_count++] = (ts_setting){setting->key, setting->value};
   if (options.link && !open_kernels(design, request, &options, diags))
     return false;
   if (!(design->compiled = ts_compile(&design->arena, file, &options, diags)))
@@ -127,7 +129,10 @@ static bool name_resources(ts_opened_design *design, const ts_run_request *reque
 }
 
 static bool load(ts_opened_design *design, const ts_source *file, const ts_run_request *request, ts_diags *diags) {
-  if (request->kernels.count || request->costs.count || request->settings.count)
+  bool changes_design = request->kernels.count || request->costs.count;
+  TS_EACH(setting, &request->settings)
+    changes_design |= !ts_is_machine_setting(setting->key);
+  if (changes_design)
     return ts_error(diags, TS_NOWHERE, "'%s' is already compiled, so --kernel, --cost and --set cannot change it",
                     file->name);
   const ts_source *insts = request->insts ? ts_read_file(&design->arena, request->insts, diags) : NULL;

@@ -2,20 +2,20 @@
 
 #include "sim/analysis/usage.h"
 #include "sim/array/names.h"
+#include "support/json.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 
 static const char *const BASES[] = {"exact", "declared", "estimated"};
 
-static double time_us(const ts_simulation *simulation) {
+double ts_time_us(const ts_simulation *simulation) {
   return (double)simulation->cycles / simulation->array->options.machine->clock_mhz;
 }
 
-static double host_us(const ts_simulation *simulation) {
+double ts_host_us(const ts_simulation *simulation) {
   const ts_machine *machine = simulation->array->options.machine;
-  return time_us(simulation) + (simulation->sequence ? machine->dispatch_us[simulation->request->host] : 0);
+  return ts_time_us(simulation) + (simulation->sequence ? machine->dispatch_us[simulation->request->host] : 0);
 }
 
 static const char *size_text(ts_arena *arena, uint64_t bytes) {
@@ -35,9 +35,9 @@ void ts_write_summary(ts_simulation *simulation, ts_text *out) {
   ts_putf(out, "cycles   %" PRIu64 " on %s", simulation->cycles, simulation->config->device->name);
   if (usage.has_cores)
     ts_putf(out, ", with %s core time", BASES[usage.basis]);
-  ts_putf(out, "\ntime     %.2f us at %.0f MHz (%s)", time_us(simulation), machine->clock_mhz, machine->name);
+  ts_putf(out, "\ntime     %.2f us at %.0f MHz (%s)", ts_time_us(simulation), machine->clock_mhz, machine->name);
   if (simulation->sequence)
-    ts_putf(out, "; %.0f us as the host would time it", host_us(simulation));
+    ts_putf(out, "; %.0f us as the host would time it", ts_host_us(simulation));
   ts_putf(out, "\nmoved    %s from DDR, %s to DDR, %s over all streams\n",
           size_text(out->arena, usage.ddr_bytes[TS_MM2S]), size_text(out->arena, usage.ddr_bytes[TS_S2MM]),
           size_text(out->arena, usage.stream_bytes));
@@ -55,22 +55,11 @@ void ts_write_summary(ts_simulation *simulation, ts_text *out) {
             simulation->expectations.count == 1 ? " is" : "s are");
 }
 
-// JSON is UTF-8, and a design's names and paths need not be.
-static json_t *text_json(ts_arena *arena, const char *text) {
-  json_t *string = text ? json_string(text) : json_null();
-  if (string)
-    return string;
-  char *ascii = ts_strdup(arena, text);
-  for (char *at = ascii; *at; at++)
-    *at = *at & 0x80 ? '?' : *at;
-  return json_string(ascii);
-}
-
 static json_t *findings_json(ts_simulation *simulation) {
   json_t *findings = json_array(), *notes = NULL;
   TS_EACH(diag, &simulation->diags.list) {
-    json_t *entry = json_pack("{so so si}", "message", text_json(&simulation->arena, diag->message), "file",
-                              text_json(&simulation->arena, diag->loc.source ? diag->loc.source->name : NULL), "line",
+    json_t *entry = json_pack("{so so si}", "message", ts_json_text(&simulation->arena, diag->message), "file",
+                              ts_json_text(&simulation->arena, diag->loc.source ? diag->loc.source->name : NULL), "line",
                               (int)diag->loc.line);
     if (diag->severity != TS_NOTE)
       json_object_update_new(entry, json_pack("{ss ss so}", "kind", diag->kind, "severity",
@@ -92,7 +81,7 @@ static json_t *use_json(ts_array *array, ts_use use) {
   if (actor->kind == TS_ACTOR_CHANNEL) {
     const ts_channel *channel = (const ts_channel *)actor;
     json_object_update_new(entry, json_pack("{so ss si sI sI}", "name",
-                                            text_json(&array->arena, ts_channel_label(array, channel)), "direction",
+                                            ts_json_text(&array->arena, ts_channel_label(array, channel)), "direction",
                                             ts_direction_name(channel->direction), "channel", channel->index, "bytes",
                                             (json_int_t)(4 * (ts_channel_words(channel) - channel->earlier_words)),
                                             "bds", (json_int_t)channel->bds));
@@ -114,8 +103,8 @@ bool ts_stage_report(ts_simulation *simulation, ts_outputs *files, const char *p
       "clock_mhz", array->options.machine->clock_mhz,
       "engine", array->engine->reference ? "reference" : "fast",
       "cycles", (json_int_t)simulation->cycles,
-      "time_us", time_us(simulation),
-      "host_us", host_us(simulation),
+      "time_us", ts_time_us(simulation),
+      "host_us", ts_host_us(simulation),
       "bundles", (json_int_t)usage.bundles,
       "core_time", BASES[usage.basis],
             "timing_only", usage.timing_only,

@@ -1,6 +1,7 @@
 #include "host/simulation.h"
 
 #include "host/deepen.h"
+#include "host/machine.h"
 #include "host/report.h"
 #include "sim/analysis/deadlock.h"
 #include "sim/analysis/leftovers.h"
@@ -12,13 +13,6 @@
 #include <inttypes.h>
 #include <omp.h>
 
-static bool choose_machine(ts_simulation *simulation, const ts_machine **machine) {
-  const char *name = simulation->request->machine;
-  *machine = name ? ts_machine_named(name) : NULL;
-  return *machine || !name ||
-         ts_error(&simulation->diags, TS_NOWHERE, "there is no machine '%s'; `tilesim devices` lists them", name);
-}
-
 static bool build_array(ts_simulation *simulation) {
   const ts_run_request *request = simulation->request;
   ts_opened_design *design = &simulation->design;
@@ -27,10 +21,11 @@ static bool build_array(ts_simulation *simulation) {
                               .kernels = design->kernels,
                               .threads = request->threads ? (int)request->threads : omp_get_max_threads(),
                               .strict = request->strict, .jitter = request->jitter};
-  if (!choose_machine(simulation, &options.machine) ||
-      !ts_choose_sequence(design, request->sequence, &simulation->sequence, &config, &simulation->diags))
+  if (!ts_choose_sequence(design, request->sequence, &simulation->sequence, &config, &simulation->diags))
     return false;
   simulation->config = &design->image.configs.items[config];
+  if (!(options.machine = ts_choose_machine(&simulation->arena, request, simulation->config->device, &simulation->diags)))
+    return false;
   if (!ts_host_kernels_check(design->kernels, simulation->config, &simulation->diags) ||
       !(simulation->array = ts_array_create(&design->image, config, &options, &simulation->diags)))
     return false;

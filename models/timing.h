@@ -21,33 +21,48 @@ typedef struct ts_timing {
   uint32_t estimated_kernel_bytes_per_cycle; // of a host kernel's arguments, when it has no declared cost
 } ts_timing;
 
+// models/machines.c says what each number means.
 typedef struct ts_machine {
   const char *name, *description;
   ts_arch arch;
   double clock_mhz;
   struct {
-    double channel_gbs;        // one channel alone
-    double direction_gbs[2];   // by ts_direction: all channels that write, and all that read
-    double total_gbs;          // both at once
-    double latency_ns[2];      // by ts_direction: last word to write complete, and task start to first word read
-    double first_read_ns;      // more on a channel's first read
-    double short_burst_factor; // time taken by 64-byte bursts
+    double channel_gbs, direction_gbs[2], mixed_gbs, knee; // [2]: by ts_direction, so writes and then reads
+    double latency_ns[2], cold_ns[2], cold_fade;
+    double short_burst_factor, row_ns, partial_line_factor, dram_channel_gbs, page_ns;
   } ddr;
   struct {
-    double head_start_ns; // cores and channels run this long before the first op
-    double write_ns, block_word_ns, mask_write_ns, patch_ns, wait_ns, token_ns, load_pdi_ns;
+    double head_start_ns, write_ns, block_word_ns, mask_write_ns, patch_ns, wait_ns, token_ns, load_pdi_ns;
+    double task_interval_ns;
   } controller;
-  double dispatch_us[2]; // by ts_host_style: submit to completion around a sequence that does nothing
+  double dispatch_us[2]; // by ts_host_style
 } ts_machine;
+
+typedef struct ts_machine_parameter {
+  const char *name; // ends in its unit
+  size_t offset;
+  double lowest, highest;
+  const char *meaning;
+} ts_machine_parameter;
 
 typedef enum ts_host_style { TS_HOST_REUSED, TS_HOST_IRON } ts_host_style;
 
-enum { TS_DDR_GRANT_WORDS = 1024, TS_DDR_LINE_BYTES = 64 };
+enum {
+  TS_DDR_GRANT_WORDS = 1024,
+  TS_DDR_LINE_BYTES = 64,
+  TS_DDR_INTERLEAVE_BYTES = 256, // consecutive pieces of this size lie on different DRAM channels
+  TS_DDR_PAGE_BYTES = 4096,      // and that pattern repeats with each page
+};
 
 const ts_timing *ts_timing_of(ts_arch arch);
 const ts_machine *ts_machine_at(size_t index); // NULL past the last
 const ts_machine *ts_machine_named(const char *name);
 const ts_machine *ts_default_machine(const ts_device *device);
+const ts_machine_parameter *ts_machine_parameter_at(size_t index); // NULL past the last
+
+static inline double *ts_machine_value(ts_machine *machine, const ts_machine_parameter *parameter) {
+  return (double *)((char *)machine + parameter->offset);
+}
 
 static inline uint64_t ts_cycles_of_ns(const ts_machine *machine, double ns) {
   return (uint64_t)(ns * machine->clock_mhz / 1000 + 0.5);

@@ -38,8 +38,10 @@ static const command commands[] = {
      "The last three do not name their device, so they need --device, or --insts for a design.\n",
      "  tilesim disasm kernel.o\n"
      "  tilesim disasm final.xclbin --device npu1\n"},
-    {"devices", NULL, "list the devices and machines", ts_command_devices, 0,
-     "A device is an array, as aie.device names it. A machine is the clock, memory and host around one.\n"},
+    {"devices", NULL, "list the devices and machines", ts_command_devices, TS_FOR_DEVICES,
+     "A device is an array, as aie.device names it. A machine is the clock, memory and host around one.\n"
+     "With --machine, this prints that machine as a JSON file, which --machine takes once you have edited it.\n",
+     "  tilesim devices --machine krackan > laptop.json\n"},
 };
 
 int ts_print_diags(const ts_diags *diags) {

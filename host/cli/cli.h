@@ -4,7 +4,7 @@
 #include "host/request.h"
 
 // Which commands take an option.
-enum { TS_FOR_RUN = 1, TS_FOR_COMPILE = 2, TS_FOR_DISASM = 4 };
+enum { TS_FOR_RUN = 1, TS_FOR_COMPILE = 2, TS_FOR_DISASM = 4, TS_FOR_DEVICES = 64 };
 
 typedef struct ts_command_line {
   ts_arena arena;

@@ -1,9 +1,21 @@
 #include "host/cli/cli.h"
+#include "host/machine.h"
 
 #include <stdio.h>
 
+static int print_machine(ts_command_line *line) {
+  ts_diags diags = {0};
+  const ts_machine *machine = ts_choose_machine(&line->arena, &line->request, ts_device_named("npu2"), &diags);
+  if (machine)
+    puts(ts_machine_text(&line->arena, machine));
+  int status = ts_print_diags(&diags);
+  ts_diags_free(&diags);
+  return status;
+}
+
 int ts_command_devices(ts_command_line *line) {
-  (void)line;
+  if (line->request.machine)
+    return print_machine(line);
   printf("%-10s %-6s %7s %5s %12s  %-14s %s\n", "device", "arch", "columns", "cores", "memory tiles", "machine",
          "product");
   for (size_t i = 0; i < ts_device_count(); i++) {

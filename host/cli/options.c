@@ -93,7 +93,7 @@ static const option_row rows[] = {
   {"I", "FOLDER", read_list, REQUEST(kernel_flags), RUN, "look there for their headers"},
   {"cost", "SYMBOL=CYCLES", read_pair, REQUEST(costs), RUN, "a kernel's time; without its code, the run is for timing only"},
 
-  {"machine", "NAME", read_text, REQUEST(machine), RUN, "clock, DDR and host; `tilesim devices` lists them", "Model"},
+  {"machine", "NAME|FILE.json", read_text, REQUEST(machine), RUN | TS_FOR_DEVICES, "clock, DDR and host; `tilesim devices` lists them", "Model"},
   {"host", "reused|iron", read_choice, REQUEST(host), RUN, "how the host submits: a reused run object, or IRON's runtime"},
   {"engine", "fast|reference", read_choice, REQUEST(engine), RUN, "the reference engine is slow and gives the same results"},
   {"threads", "N", read_count, REQUEST(threads), RUN, "host threads for cores (all processors)"},

@@ -89,9 +89,7 @@ struct ts_array {
   ts_pages tile_memory;
   ts_host_buffer *arguments[TS_MOST_ARGUMENTS];
   TS_VEC(ts_host_buffer *) externals;
-  struct {
-    double direction_free[2], free; // the cycles until which DDR is booked
-  } ddr;
+  ts_ddr ddr;
 
   TS_VEC(ts_observer *) observers[TS_EVENT_KIND_COUNT];
   void *engine_state;

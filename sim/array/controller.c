@@ -113,6 +113,23 @@ static bool execute(ts_array *array, ts_controller *controller) {
   return true;
 }
 
+// Some firmware paces the shims' tasks, from a launch's first write or second read on.
+static uint64_t paced(ts_array *array, ts_controller *controller, uint64_t due) {
+  const ts_machine *machine = array->options.machine;
+  uint32_t address = controller->op.address;
+  ts_coord at = ts_address_tile(array->device, address);
+  if (!machine->controller.task_interval_ns || controller->op.opcode != TS_TXN_WRITE || at.row ||
+      !ts_device_contains(array->device, at))
+    return due;
+  ts_register target = ts_register_at(ts_registers_at(array->device, at), ts_address_offset(array->device, address));
+  if (target.kind != TS_REG_TASK_QUEUE)
+    return due;
+  due = TS_MAX(due, controller->next_shim_task);
+  if (target.direction == TS_S2MM || controller->shim_reads++ || controller->next_shim_task)
+    controller->next_shim_task = due + ts_cycles_of_ns(machine, machine->controller.task_interval_ns);
+  return due;
+}
+
 static void step(ts_array *array, ts_actor *actor) {
   ts_controller *controller = &array->controller;
   bool first = !controller->started;
@@ -128,9 +145,8 @@ static void step(ts_array *array, ts_actor *actor) {
   }
   controller->next_word += decode(array, controller->txn, controller->next_word, &controller->op);
   ts_set_activity(array, actor, TS_BUSY, NULL);
-  ts_wake(array, actor,
-          array->now + ts_jittered(array, ts_cycles_of_ns(array->options.machine,
-                                                          op_ns(array->options.machine, &controller->op))));
+  uint64_t cycles = ts_cycles_of_ns(array->options.machine, op_ns(array->options.machine, &controller->op));
+  ts_wake(array, actor, paced(array, controller, array->now + ts_jittered(array, cycles)));
 }
 
 void ts_controller_init(ts_array *array) {

@@ -14,6 +14,7 @@ typedef struct ts_controller {
   ts_txn_op op;
   uint32_t tokens_taken; // by the current op
   bool started;
+  uint64_t shim_reads, next_shim_task; // pushed so far, and the cycle before which it pushes no other
 } ts_controller;
 
 void ts_controller_init(ts_array *array);

@@ -1,32 +1,100 @@
-// DDR. It serves one grant at a time in each direction and in all, and a channel moves a grant at the stream's full
-// rate. So bandwidth limits show as pauses between grants.
 #include "sim/array/array.h"
 
-// A short row costs the whole lines that it touches.
-static double bytes_served(const ts_array *array, const ts_channel *channel, uint64_t words) {
+#include <math.h>
+
+// The largest power of two that divides `bytes`, up to `most`.
+static uint64_t alignment_of(uint64_t bytes, uint64_t most) { return (bytes | most) & -(bytes | most); }
+
+// Rows that start at multiples of their alignment touch, on average, this many pieces of a size.
+static double pieces_touched(uint64_t row, uint64_t alignment, uint64_t size) {
+  uint64_t step = TS_MIN(alignment, size);
+  return (double)(ts_align_up(row, step) + size - step) / (double)size;
+}
+
+double ts_ddr_row_penalty(const ts_array *array, const ts_channel *channel) {
   const ts_pattern *pattern = &channel->walk.pattern;
-  double bytes = 4.0 * (double)words;
-  if (pattern->rank > 1) {
-    uint64_t row = 4 * (uint64_t)pattern->dimensions[0].size, pitch = 4 * (uint64_t)pattern->dimensions[1].step;
-    bytes *= (double)TS_MIN(ts_align_up(row, TS_DDR_LINE_BYTES), TS_MAX(pitch, row)) / (double)row;
+  if (pattern->rank == 1)
+    return 1;
+  uint64_t row = 4 * (uint64_t)pattern->dimensions[0].size, pitch = 4 * (uint64_t)pattern->dimensions[1].step;
+  if (pitch <= row)
+    return 1;
+  const ts_machine *machine = array->options.machine;
+  double limit = machine->ddr.direction_gbs[channel->direction];
+  uint64_t alignment = alignment_of(pitch | channel->transfer.address, TS_DDR_LINE_BYTES);
+  double lines = pieces_touched(row, alignment, TS_DDR_LINE_BYTES);
+  double whole = fmax(0, ((double)(row / alignment + 1) * (double)alignment - TS_DDR_LINE_BYTES) / TS_DDR_LINE_BYTES);
+  if (channel->direction == TS_S2MM)
+    lines += (lines - whole) * (machine->ddr.partial_line_factor - 1);
+
+  uint64_t repeat = alignment_of(pitch, TS_DDR_PAGE_BYTES);
+  double dram_channels = (double)TS_DDR_PAGE_BYTES / (double)repeat * (double)ts_ceil_div(row, TS_DDR_INTERLEAVE_BYTES);
+  double bytes = lines * TS_DDR_LINE_BYTES, pages = fmax(fmin((double)pitch, TS_DDR_PAGE_BYTES), (double)row) / TS_DDR_PAGE_BYTES;
+  double ns = fmax(bytes / limit + machine->ddr.row_ns, bytes / (dram_channels * machine->ddr.dram_channel_gbs));
+  ns *= fmin(1, (double)pitch / TS_DDR_LINE_BYTES); // rows that share a line share its cost
+  return fmax(1, fmax(ns, pages * machine->ddr.page_ns) * limit / (double)row);
+}
+
+// Reads and writes get in each other's way just enough that equal parts of them reach the mixed limit.
+static double stretch_under(const ts_machine *machine, const double loads[2]) {
+  double writes = machine->ddr.mixed_gbs / 2 / machine->ddr.direction_gbs[TS_S2MM];
+  double reads = machine->ddr.mixed_gbs / 2 / machine->ddr.direction_gbs[TS_MM2S];
+  double interference = fmax(0, 1 - fmax(writes, reads)) / fmin(writes, reads);
+  double load = fmax(loads[0], loads[1]) + interference * fmin(loads[0], loads[1]);
+  return pow(1 + pow(load, machine->ddr.knee), 1 / machine->ddr.knee);
+}
+
+static double stretch_of(ts_array *array, ts_ddr_port *port) {
+  ts_ddr *ddr = &array->ddr;
+  if (!port->listed)
+    TS_PUSH(&array->arena, &ddr->loading, port);
+  port->listed = true;
+  double loads[2] = {0};
+  for (size_t i = ddr->loading.count; i--;) {
+    ts_ddr_port *other = ddr->loading.items[i];
+    // A channel that keeps up asks again a cycle or two after its grant is over.
+    if ((other->listed = other == port || other->next_grant + 2 * array->timing->bd_gap >= (double)array->now))
+      loads[other->reads] += other->load;
+    else
+      ddr->loading.items[i] = ddr->loading.items[--ddr->loading.count];
   }
-  if (channel->transfer.burst_bytes == TS_DDR_LINE_BYTES)
-    bytes *= array->options.machine->ddr.short_burst_factor;
-  return bytes;
+  if (loads[0] != ddr->loads[0] || loads[1] != ddr->loads[1])
+    ddr->stretch = stretch_under(array->options.machine, memcpy(ddr->loads, loads, sizeof loads));
+  return ddr->stretch;
+}
+
+// What a channel waits before the first word, when it has nothing on the way.
+static double restart_ns(const ts_array *array, ts_ddr_port *port) {
+  const ts_machine *machine = array->options.machine;
+  if (!port->reads) {
+    if (!port->warm_at)
+      port->warm_at = array->now + ts_cycles_of_ns(machine, machine->ddr.cold_ns[TS_S2MM]);
+    return 0;
+  }
+  double coldness = 1 - port->warmth;
+  port->warmth = 1 - coldness * machine->ddr.cold_fade;
+  return machine->ddr.latency_ns[TS_MM2S] + coldness * machine->ddr.cold_ns[TS_MM2S];
 }
 
 uint64_t ts_ddr_grant(ts_array *array, ts_channel *channel, uint64_t words, uint64_t wanted) {
   const ts_machine *machine = array->options.machine;
-  double *direction_free = &array->ddr.direction_free[channel->direction];
-  double now = (double)array->now, gigahertz = machine->clock_mhz / 1000;
-  double work = bytes_served(array, channel, words) * gigahertz; // over GB/s, this is cycles
+  ts_ddr_port *port = &channel->ddr;
+  double gigahertz = machine->clock_mhz / 1000;
+  double gbs = TS_MIN(machine->ddr.channel_gbs, 4 * array->timing->words_per_cycle * gigahertz);
+  port->reads = channel->direction == TS_MM2S;
+  port->load = gbs / machine->ddr.direction_gbs[channel->direction] * ts_ddr_row_penalty(array, channel);
+  double cycles = 4.0 * (double)words * gigahertz / gbs * stretch_of(array, port);
+  if (channel->transfer.burst_bytes == TS_DDR_LINE_BYTES)
+    cycles *= machine->ddr.short_burst_factor;
 
-  double start = TS_MAX(TS_MAX(*direction_free, array->ddr.free), TS_MAX(channel->next_grant, (double)wanted));
-  *direction_free = TS_MAX(*direction_free, now) + work / machine->ddr.direction_gbs[channel->direction];
-  array->ddr.free = TS_MAX(array->ddr.free, now) + work / machine->ddr.total_gbs;
-  if (channel->rested && channel->direction == TS_MM2S)
-    start += gigahertz * (machine->ddr.latency_ns[TS_MM2S] + (channel->words ? 0 : machine->ddr.first_read_ns));
-  channel->rested = false;
-  channel->next_grant = start + 4.0 * (double)words * gigahertz / machine->ddr.channel_gbs;
+  double start = TS_MAX(port->next_grant, (double)wanted);
+  if (port->rested)
+    start += gigahertz * restart_ns(array, port) + TS_MAX(0, cycles - (double)(words >> array->tick_shift));
+  port->rested = false;
+  port->next_grant = start + cycles;
   return (uint64_t)start;
+}
+
+uint64_t ts_ddr_drained(const ts_array *array, const ts_channel *channel) {
+  const ts_machine *machine = array->options.machine;
+  return TS_MAX(array->now + ts_cycles_of_ns(machine, machine->ddr.latency_ns[TS_S2MM]), channel->ddr.warm_at);
 }

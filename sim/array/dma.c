@@ -50,7 +50,7 @@ static void begin_bd(ts_array *array, ts_channel *channel, uint64_t ready) {
 
 static void granted(ts_array *array, ts_actor *actor) {
   ts_channel *channel = (ts_channel *)actor;
-  channel->rested = true;
+  channel->ddr.rested = true;
   begin_bd(array, channel, array->now + ts_jittered(array, array->timing->dma_wake[channel->direction]));
 }
 
@@ -82,6 +82,7 @@ static void run_chain(ts_array *array, ts_channel *channel) {
 static void take_task(ts_array *array, ts_channel *channel) {
   channel->task = channel->queue[0];
   memmove(channel->queue, channel->queue + 1, --channel->queued * sizeof *channel->queue);
+  channel->ddr.rested = true;
   ts_emit(array, (ts_event){TS_EVENT_TASK_START, &channel->actor});
 }
 
@@ -140,10 +141,9 @@ static void moved(ts_array *array, ts_channel *channel) {
                    ts_actor_name(array, &channel->actor), transfer->bd);
   } else if (on_shim(channel) && channel->direction == TS_S2MM &&
              (transfer->release || (channel->task.token && ends_chain(channel) && !channel->task.repeats))) {
-    const ts_machine *machine = array->options.machine;
     channel->state = TS_CHANNEL_DRAINING;
     ts_set_activity(array, &channel->actor, TS_BUSY, NULL);
-    ts_wake(array, &channel->actor, array->now + ts_cycles_of_ns(machine, machine->ddr.latency_ns[TS_S2MM]));
+    ts_wake(array, &channel->actor, ts_ddr_drained(array, channel));
   } else {
     end_bd(array, channel);
   }
@@ -179,7 +179,6 @@ static void start_if_able(ts_array *array, ts_channel *channel) {
     return;
   take_task(array, channel);
   channel->state = TS_CHANNEL_STARTING;
-  channel->rested = true;
   channel->transfer = (ts_transfer){.bd = -1};
   ts_set_activity(array, &channel->actor, TS_BUSY, NULL);
   if (array->stepping && !out_of_order(channel))

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "models/txn.h"
+#include "sim/array/ddr.h"
 #include "sim/array/lock.h"
 #include "sim/array/stream.h"
 
@@ -71,9 +72,8 @@ typedef struct ts_channel {
   ts_walker walk;
   ts_pipe *pipe;  // of an MM2S channel
   uint32_t spare; // where a header or a stray word lands
-  bool rested;    // it has been idle or waiting, so DDR has nothing on the way
+  ts_ddr_port ddr; // of a shim's channel
 
-  double next_grant; // the cycle before which DDR grants it nothing
   uint64_t tokens, token_ready;
   uint64_t words, bds, tasks; // finished
   uint64_t earlier_words;     // moved before this launch
@@ -91,6 +91,3 @@ ts_descriptor *ts_descriptor_at(ts_array *array, ts_tile *tile, int id);
 const ts_descriptor *ts_descriptor_decoded(ts_array *array, ts_tile *tile, int id);
 bool ts_channel_read_bd(ts_array *array, ts_channel *channel, int id); // into `transfer` and `walk`
 void ts_channel_stray(ts_array *array, ts_channel *channel);           // reports the word after those `allowed`
-
-// sim/array/ddr.c: the cycle, `wanted` or later, from which the channel may move its next `words`.
-uint64_t ts_ddr_grant(ts_array *array, ts_channel *channel, uint64_t words, uint64_t wanted);
