@@ -11,8 +11,7 @@
   .bd_gap = 1, .core_wake = 9, .lock_stall = 1,   /* S on npu1: mlir-aie's golden trace */  \
   .core_start = 40,                               /* I: an empty AIE1 program takes 52 */   \
   .cascade_depth = 4, .cascade_latency = 1,       /* depth D: AM009, AM020; latency E */    \
-  .kernel_call = 8,                               /* I: scalable-analyses/xdna */           \
-  .estimated_kernel_bytes_per_cycle = 16          /* E */
+  .kernel_call = 8                                /* I: scalable-analyses/xdna */
 
 #define SINCE_AIE2                                                                          \
   .local_port = {1, 2},                           /* D: AM020, AM027 */                     \

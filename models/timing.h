@@ -17,8 +17,7 @@ typedef struct ts_timing {
   uint32_t lock_stall;      // of a core's lock request that need not wait
   uint32_t core_start;      // enable to first bundle
   uint32_t cascade_depth, cascade_latency;
-  uint32_t kernel_call;                      // around a host kernel's own time
-  uint32_t estimated_kernel_bytes_per_cycle; // of a host kernel's arguments, when it has no declared cost
+  uint32_t kernel_call; // around a host kernel's own time
 } ts_timing;
 
 // models/machines.c says what each number means.

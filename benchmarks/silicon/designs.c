@@ -8,7 +8,8 @@ static const char *const DIRECTIONS[] = {"S2MM", "MM2S"};
 #define CONSTANTS "%%c0 = arith.constant 0 : index\n%%c1 = arith.constant 1 : index\n"
 
 static void put_fifo(ts_text *out, const char *name, int id, const char *from, const char *to, int words) {
-  ts_putf(out, "aie.objectfifo @%s%d(%s, {%s}, 2 : i32) : !aie.objectfifo<memref<%dxi32>>\n", name, id, from, to, words);
+  ts_putf(out, "aie.objectfifo @%s%d(%s, {%s}, 2 : i32) : !aie.objectfifo<memref<%dxi32>>\n", name, id, from, to,
+          words);
 }
 
 static const char *tile(ts_text *out, int column, int row) { return ts_format(out->arena, "%%t%d_%d", column, row); }
@@ -16,8 +17,10 @@ static const char *tile(ts_text *out, int column, int row) { return ts_format(ou
 // A transfer on @inN or @outN.
 static void put_transfer(ts_text *out, ts_direction direction, int stream, int bd, int offset, int words, bool token) {
   const char *name = direction == TS_MM2S ? "in" : "out";
-  ts_putf(out, "aiex.npu.dma_memcpy_nd(%%%s[0, 0, 0, %d][1, 1, 1, %d][0, 0, 0, 1]) {id = %d : i64, metadata = @%s%d, "
-               "issue_token = %s} : " HOST "\n", name, offset, words, bd, name, stream, token ? "true" : "false");
+  ts_putf(out,
+          "aiex.npu.dma_memcpy_nd(%%%s[0, 0, 0, %d][1, 1, 1, %d][0, 0, 0, 1]) {id = %d : i64, metadata = @%s%d, "
+          "issue_token = %s} : " HOST "\n",
+          name, offset, words, bd, name, stream, token ? "true" : "false");
 }
 
 static void put_wait(ts_text *out, ts_direction direction, int stream) {
@@ -85,10 +88,11 @@ void rig_core_objects(ts_text *out, const rig *sizes) {
     const char *shim = tile(out, i / 2, 0), *core = tile(out, i / 2, 2 + i % 2);
     put_fifo(out, "in", i, shim, core, sizes->words);
     put_fifo(out, "out", i, core, shim, back);
-    ts_putf(out, "aie.core(%s) {\n" CONSTANTS "%%n = arith.constant %d : index\nscf.for %%i = %%c0 to %%n step %%c1 {\n"
-                 "%%y = aie.objectfifo.acquire @out%d(Produce, 1) : memref<%dxi32>\n"
-                 "%%x = aie.objectfifo.acquire @in%d(Consume, 1) : memref<%dxi32>\n"
-                 "aie.objectfifo.release @in%d(Consume, 1)\naie.objectfifo.release @out%d(Produce, 1)\n}\naie.end\n}\n",
+    ts_putf(out,
+            "aie.core(%s) {\n" CONSTANTS "%%n = arith.constant %d : index\nscf.for %%i = %%c0 to %%n step %%c1 {\n"
+            "%%y = aie.objectfifo.acquire @out%d(Produce, 1) : memref<%dxi32>\n"
+            "%%x = aie.objectfifo.acquire @in%d(Consume, 1) : memref<%dxi32>\n"
+            "aie.objectfifo.release @in%d(Consume, 1)\naie.objectfifo.release @out%d(Produce, 1)\n}\naie.end\n}\n",
             core, sizes->count, i, back, i, sizes->words, i, i);
   }
   ts_putf(out, SEQUENCE);
@@ -111,13 +115,15 @@ void rig_relay(ts_text *out, const rig *sizes) {
   put_fifo(out, "up", 0, "%t0_1", "%t0_2", 8);
   put_fifo(out, "down", 0, "%t0_2", "%t0_1", 8);
   put_fifo(out, "out", 0, "%t0_1", "%t0_0", 16);
-  ts_putf(out, "aie.objectfifo.link [@in0] -> [@up0]([] [])\naie.objectfifo.link [@down0] -> [@out0]([] [])\n"
-               "aie.core(%%t0_2) {\n" CONSTANTS "%%n = arith.constant 8 : index\n%%one = arith.constant 1 : i32\n"
-               "scf.for %%i = %%c0 to %%n step %%c1 {\n%%x = aie.objectfifo.acquire @up0(Consume, 1) : memref<8xi32>\n"
-               "%%y = aie.objectfifo.acquire @down0(Produce, 1) : memref<8xi32>\nscf.for %%k = %%c0 to %%n step %%c1 {\n"
-               "%%v = memref.load %%x[%%k] : memref<8xi32>\n%%w = arith.addi %%v, %%one : i32\n"
-               "memref.store %%w, %%y[%%k] : memref<8xi32>\n}\naie.objectfifo.release @up0(Consume, 1)\n"
-               "aie.objectfifo.release @down0(Produce, 1)\n}\naie.end\n}\n" SEQUENCE "%s", marker);
+  ts_putf(out,
+          "aie.objectfifo.link [@in0] -> [@up0]([] [])\naie.objectfifo.link [@down0] -> [@out0]([] [])\n"
+          "aie.core(%%t0_2) {\n" CONSTANTS "%%n = arith.constant 8 : index\n%%one = arith.constant 1 : i32\n"
+          "scf.for %%i = %%c0 to %%n step %%c1 {\n%%x = aie.objectfifo.acquire @up0(Consume, 1) : memref<8xi32>\n"
+          "%%y = aie.objectfifo.acquire @down0(Produce, 1) : memref<8xi32>\nscf.for %%k = %%c0 to %%n step %%c1 {\n"
+          "%%v = memref.load %%x[%%k] : memref<8xi32>\n%%w = arith.addi %%v, %%one : i32\n"
+          "memref.store %%w, %%y[%%k] : memref<8xi32>\n}\naie.objectfifo.release @up0(Consume, 1)\n"
+          "aie.objectfifo.release @down0(Produce, 1)\n}\naie.end\n}\n" SEQUENCE "%s",
+          marker);
   for (int step = 0; step < 2; step++) {
     put_transfer(out, !step, 0, step, 0, 64, step);
     ts_put(out, marker);
@@ -131,16 +137,20 @@ void rig_sender(ts_text *out, const rig *sizes) {
   enum { BDS = 16 };
   int step = TS_MAX(sizes->pitch / 4, 1), row = 1 + sizes->flipped;
   const char *owner = tile(out, 0, row);
+  const char *strided = step > 1 ? ts_format(out->arena, " sizes = [%d, 1] strides = [%d, 1]", sizes->words, step) : "";
   put_buffer(out, "data", owner, sizes->words * step);
   put_shim_route(out, TS_S2MM, 0, 0, row, 0);
-  ts_putf(out, "%%go = aie.lock(%s) {init = %d : i32}\n%%done = aie.lock(%s) {init = 0 : i32}\n%s(%s) {\n"
-               "%%send = aie.dma(MM2S, 0) [{\n%s\naie.dma_bd(%%data : memref<%dxi32> offset = 0 len = %d sizes = [%d, 1] "
-               "strides = [%d, 1])\n%s\n}]\naie.end\n}\n", owner, !sizes->flipped, owner,
-          sizes->flipped ? "aie.mem" : "aie.memtile_dma", owner, TAKE("go"), sizes->words * step, sizes->words,
-          sizes->words, step, sizes->flipped ? GIVE("done") : GIVE("go"));
+  ts_putf(out,
+          "%%go = aie.lock(%s) {init = %d : i32}\n%%done = aie.lock(%s) {init = 0 : i32}\n%s(%s) {\n"
+          "%%send = aie.dma(MM2S, 0) [{\n%s\naie.dma_bd(%%data : memref<%dxi32> offset = 0 len = "
+          "%d%s)\n%s\n}]\naie.end\n}\n",
+          owner, !sizes->flipped, owner, sizes->flipped ? "aie.mem" : "aie.memtile_dma", owner, TAKE("go"),
+          sizes->words * step, sizes->words, strided, sizes->flipped ? GIVE("done") : GIVE("go"));
   if (sizes->flipped)
-    ts_putf(out, "aie.core(%s) {\n" CONSTANTS "%%n = arith.constant %d : index\nscf.for %%i = %%c0 to %%n step %%c1 {\n"
-                 "%s\n%s\n}\naie.end\n}\n", owner, BDS, GIVE("go"), TAKE("done"));
+    ts_putf(out,
+            "aie.core(%s) {\n" CONSTANTS "%%n = arith.constant %d : index\nscf.for %%i = %%c0 to %%n step %%c1 {\n"
+            "%s\n%s\n}\naie.end\n}\n",
+            owner, BDS, GIVE("go"), TAKE("done"));
   ts_putf(out, SEQUENCE);
   put_transfer(out, TS_S2MM, 0, 0, 0, BDS * sizes->words, true);
   put_wait(out, TS_S2MM, 0);
@@ -153,11 +163,10 @@ void rig_core_stream(ts_text *out, const rig *sizes) {
   put_buffer(out, "data", "%t0_1", BUFFER_WORDS);
   ts_put(out, "aie.flow(%t0_1, DMA : 0, %t0_2, Core : 0)\naie.memtile_dma(%t0_1) {\n");
   put_loop(out, TS_MM2S, 0, "data", BUFFER_WORDS, "", "");
-  ts_putf(out, "aie.end\n}\naie.core(%%t0_2) {\n" CONSTANTS "%%port = arith.constant 0 : i32\n"
-               "%%n = arith.constant %d : index\naie.event(0)\nscf.for %%i = %%c0 to %%n step %%c1 {\n", sizes->words / UNROLLED);
-  for (int i = 0; i < UNROLLED; i++)
-    ts_putf(out, "%%w%d = aie.get_stream(%%port : i32) : i32\n", i);
-  ts_put(out, "}\naie.event(1)\naie.end\n}\n");
+  ts_putf(out,
+          "aie.end\n}\nfunc.func private @read_stream(i32)\naie.core(%%t0_2) {\n%%n = arith.constant %d : i32\n"
+          "func.call @read_stream(%%n) : (i32) -> ()\naie.end\n}\n",
+          sizes->words / UNROLLED);
 }
 
 // `count` reads into one buffer of a memory tile, a wait, then as many writes from it and a wait. With a count of 0
@@ -167,8 +176,10 @@ void rig_shim_tasks(ts_text *out, const rig *sizes) {
   put_buffer(out, "data", "%t0_1", sizes->words);
   put_shim_route(out, TS_MM2S, 0, 0, 1, 0);
   put_shim_route(out, TS_S2MM, 0, 0, 1, 0);
-  ts_putf(out, "%%free = aie.lock(%%t0_1) {init = %d : i32}\n%%full = aie.lock(%%t0_1) {init = 0 : i32}\n"
-               "aie.memtile_dma(%%t0_1) {\n", tasks);
+  ts_putf(out,
+          "%%free = aie.lock(%%t0_1) {init = %d : i32}\n%%full = aie.lock(%%t0_1) {init = 0 : i32}\n"
+          "aie.memtile_dma(%%t0_1) {\n",
+          tasks);
   put_loop(out, TS_S2MM, 0, "data", sizes->words, TAKE("free"), GIVE("full"));
   put_loop(out, TS_MM2S, 0, "data", sizes->words, TAKE("full"), GIVE("free"));
   ts_putf(out, "aie.end\n}\n" SEQUENCE);
@@ -186,8 +197,10 @@ void rig_shim_tasks(ts_text *out, const rig *sizes) {
 
 // `count` writes, or block writes of `words`, to a tile's memory.
 void rig_controller_ops(ts_text *out, const rig *sizes) {
-  ts_putf(out, "memref.global \"private\" constant @block : memref<%dxi32> = dense<1>\n" SEQUENCE
-               "%%block = memref.get_global @block : memref<%dxi32>\n", sizes->words, sizes->words);
+  ts_putf(out,
+          "memref.global \"private\" constant @block : memref<%dxi32> = dense<1>\n" SEQUENCE
+          "%%block = memref.get_global @block : memref<%dxi32>\n",
+          sizes->words, sizes->words);
   for (int i = 0; i < sizes->count; i++)
     if (sizes->words > 1)
       ts_putf(out, "aiex.npu.blockwrite(%%block) {address = 0x200400 : ui32} : memref<%dxi32>\n", sizes->words);
@@ -211,10 +224,11 @@ void rig_flood(ts_text *out, const rig *sizes) {
         const char *name = direction == TS_MM2S ? "in" : "out";
         put_shim_route(out, direction, stream, column, 1, channel);
         put_loop(&loops, !direction, channel, buffer, BUFFER_WORDS, "", "");
-        ts_putf(&starts, "aiex.npu.dma_memcpy_nd(%%%s[0, 0, 0, %d][%d, 1, %d, %d][0, 0, %d, 1]) {id = %d : i64, "
-                         "metadata = @%s%d, issue_token = true} : " HOST "\n", name, stream * (row ? 1024 : CONTIGUOUS_WORDS),
-                row ? 4 * REPEATS : REPEATS, row ? ROWS : 1, row ? row : CONTIGUOUS_WORDS, sizes->pitch / 4,
-                2 * direction + channel, name, stream);
+        ts_putf(&starts,
+                "aiex.npu.dma_memcpy_nd(%%%s[0, 0, 0, %d][%d, 1, %d, %d][0, 0, %d, 1]) {id = %d : i64, "
+                "metadata = @%s%d, issue_token = true} : " HOST "\n",
+                name, stream * (row ? 1024 : CONTIGUOUS_WORDS), row ? 4 * REPEATS : REPEATS, row ? ROWS : 1,
+                row ? row : CONTIGUOUS_WORDS, sizes->pitch / 4, 2 * direction + channel, name, stream);
         put_wait(&waits, direction, stream);
       }
     ts_putf(out, "aie.memtile_dma(%s) {\n%saie.end\n}\n", tile(out, column, 1), loops.items);
@@ -241,24 +255,25 @@ void rig_pass_through(ts_text *out, const rig *sizes) {
   ts_put(out, "}\n");
 }
 
-// A scalar loop multiplies `words` by a factor in memory, between two markers. It stands for a C function.
+// A scalar loop multiplies `words` by a factor, between two markers.
 void rig_scale(ts_text *out, const rig *sizes) {
   const char *type = ts_format(out->arena, "memref<%dxi32>", sizes->words);
   put_buffer(out, "x", "%t0_2", sizes->words);
   put_buffer(out, "y", "%t0_2", sizes->words);
-  put_buffer(out, "factor", "%t0_2", 1);
-  ts_putf(out, "aie.core(%%t0_2) {\n" CONSTANTS "%%n = arith.constant %d : index\n"
-               "%%f = memref.load %%factor[%%c0] : memref<1xi32>\naie.event(0)\nscf.for %%i = %%c0 to %%n step %%c1 {\n"
-               "%%v = memref.load %%x[%%i] : %s\n%%w = arith.muli %%v, %%f : i32\nmemref.store %%w, %%y[%%i] : %s\n}\n"
-               "aie.event(1)\naie.end\n}\n", sizes->words, type, type);
+  ts_putf(out,
+          "func.func private @scale(%s, %s, i32, i32)\naie.core(%%t0_2) {\n%%n = arith.constant %d : i32\n"
+          "func.call @scale(%%x, %%y, %%n, %%n) : (%s, %s, i32, i32) -> ()\naie.end\n}\n",
+          type, type, sizes->words, type, type);
 }
 
 // A core calls `count` times a kernel that has only a cost: `words`, the bundles that the real one issues.
 void rig_calls(ts_text *out, const rig *sizes) {
   put_fifo(out, "out", 0, "%t0_2", "%t0_0", 1024);
-  ts_putf(out, "func.func private @kernel()\naie.core(%%t0_2) {\n" CONSTANTS "%%n = arith.constant %d : index\n"
-               "%%y = aie.objectfifo.acquire @out0(Produce, 1) : memref<1024xi32>\nscf.for %%i = %%c0 to %%n step %%c1 {\n"
-               "func.call @kernel() : () -> ()\n}\naie.objectfifo.release @out0(Produce, 1)\naie.end\n}\n" SEQUENCE, sizes->count);
+  ts_putf(out,
+          "func.func private @kernel()\naie.core(%%t0_2) {\n" CONSTANTS "%%n = arith.constant %d : index\n"
+          "%%y = aie.objectfifo.acquire @out0(Produce, 1) : memref<1024xi32>\nscf.for %%i = %%c0 to %%n step %%c1 {\n"
+          "func.call @kernel() : () -> ()\n}\naie.objectfifo.release @out0(Produce, 1)\naie.end\n}\n" SEQUENCE,
+          sizes->count);
   put_transfer(out, TS_S2MM, 0, 0, 0, 1024, true);
   put_wait(out, TS_S2MM, 0);
   ts_put(out, "}\n");

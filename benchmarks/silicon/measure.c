@@ -67,8 +67,12 @@ static double read_off(const point *at, ts_simulation *run, const stopwatch watc
 double simulate_point(const point *at) {
   ts_arena arena = {0};
   ts_source design = design_of(&arena, &at->rig);
-  ts_run_request request = {.text = &design, .machine = at->machine, .threads = 1,
+  ts_run_request request = {.text = &design,
+                            .machine = at->machine,
+                            .threads = 1,
                             .host = at->quantity == IRON_US ? TS_HOST_IRON : TS_HOST_REUSED};
+  if (at->from.kind == TS_EVENT_CORE_MARKER)
+    TS_PUSH(&arena, &request.kernels, TS_SOURCE_DIR "/benchmarks/silicon/kernels.s");
   if (at->rig.write == rig_calls)
     TS_PUSH(&arena, &request.costs, (ts_pair){"kernel", ts_format(&arena, "%d", at->rig.words)});
   stopwatch watches[2] = {{{press, 1u << at->from.kind}, at->from, NAN}, {{press, 1u << at->to.kind}, at->to, NAN}};

@@ -1,5 +1,5 @@
 // Calls from a core's MLIR body into host kernels.
-#include "models/timing.h"
+#include "models/kernel_estimate.h"
 #include "sim/core/host_kernel.h"
 #include "support/pages.h"
 
@@ -72,15 +72,11 @@ static bool bind(struct ts_callees *calls, callee *to, const ts_kernel *kernel, 
   ts_core *core = calls->core;
   if (!ts_host_kernels_supply(core->host_kernels, kernel->name) || kernel->parameters.count > TS_MOST_KERNEL_ARGUMENTS)
     return ts_core_fault(core, TS_REJECTED, "rejected", loc, "the kernel '%s' cannot be called", kernel->name);
-  const ts_timing *timing = ts_timing_of(core->device->arch);
   const uint64_t *declared = ts_map_get_name(&core->host_kernels->costs, kernel->name);
   const ts_host_library *library = ts_map_get_name(&core->host_kernels->functions, kernel->name);
-  uint64_t bytes = 0;
-  for (size_t i = 0; i < kernel->parameters.count; i++) {
+  for (size_t i = 0; i < kernel->parameters.count; i++)
     to->types[i] = type_of(&kernel->parameters.items[i]);
-    bytes += kernel->parameters.items[i].shape.bytes;
-  }
-  to->cost = declared ? *declared : timing->kernel_call + bytes / timing->estimated_kernel_bytes_per_cycle;
+  to->cost = declared ? *declared : ts_estimate_kernel(core->device->arch, kernel);
   to->bound = true;
   if (!library)
     return true;
