@@ -18,9 +18,10 @@ static bool read_sections(ts_arena *arena, Elf *handle, ts_elf *elf) {
     return false;
   for (size_t i = 0, total = 0; i < count; i++) {
     Elf_Scn *section = elf_getscn(handle, i);
-    const Elf32_Shdr *at = elf32_getshdr(section);
-    if (!at)
+    const void *unaligned = elf32_getshdr(section);
+    if (!unaligned)
       return false;
+    const Elf32_Shdr *at = ts_memdup(arena, unaligned, sizeof *at);
     bool in_file = at->sh_type != SHT_NOBITS && at->sh_type != SHT_NULL && at->sh_size;
     const Elf_Data *data = in_file ? elf_rawdata(section, NULL) : NULL;
     total += in_file ? at->sh_size : 0;
@@ -59,8 +60,10 @@ static bool read_elf(ts_arena *arena, Elf *handle, const ts_source *source, ts_e
   const char *identity = elf_getident(handle, NULL);
   if (identity && (identity[EI_CLASS] != ELFCLASS32 || identity[EI_DATA] != ELFDATA2LSB))
     return ts_error(diags, (ts_loc){source}, "this ELF file is for another processor, not for an AI Engine");
-  const Elf32_Ehdr *header = elf32_getehdr(handle);
-  ts_elf elf = {source, header ? *header : (Elf32_Ehdr){.e_type = ET_NONE}};
+  const void *header = elf32_getehdr(handle);
+  ts_elf elf = {source};
+  if (header)
+    memcpy(&elf.header, header, sizeof elf.header);
   if (!header || !read_sections(arena, handle, &elf) || !read_tables(arena, handle, &elf))
     return ts_error(diags, (ts_loc){source}, "this ELF file is cut short or damaged");
   TS_PUSH(arena, elves, elf);

@@ -44,6 +44,13 @@ static bool hash_body(const ts_core *core, ts_arena *scratch, uint64_t *hash) {
   return false;
 }
 
+static bool was_seen(ts_arena *scratch, ts_map *seen, uint64_t hash) {
+  void **slot = ts_map_slot_int(scratch, seen, hash);
+  bool before = *slot;
+  *slot = seen;
+  return before;
+}
+
 static bool repeats_itself(const ts_core *core, ts_arena *scratch, ts_map *seen) {
   uint64_t parts[3 + TS_CORE_WINDOWS] = {(uintptr_t)core};
   if (core->interp && hash_body(core, scratch, &parts[1]))
@@ -53,12 +60,11 @@ static bool repeats_itself(const ts_core *core, ts_arena *scratch, ts_map *seen)
       return false; // a host kernel's static data is out of sight
   if (core->cpu)
     parts[2] = ts_hash(&core->cpu->registers, sizeof core->cpu->registers) + core->cpu->pipeline.pc;
+  if (!was_seen(scratch, seen, ts_hash(parts, 3 * sizeof *parts))) // memory takes far longer to hash
+    return false;
   for (int i = 0; i < TS_CORE_WINDOWS; i++)
     parts[3 + i] = core->windows[i] ? ts_hash(core->windows[i], (size_t)1 << core->window_shift) : 0;
-  void **slot = ts_map_slot_int(scratch, seen, ts_hash(parts, sizeof parts));
-  bool before = *slot;
-  *slot = seen;
-  return before;
+  return was_seen(scratch, seen, ts_hash(parts, sizeof parts));
 }
 
 static bool only_cores_run(const ts_array *array) {

@@ -1,34 +1,25 @@
 // Machine code in whole designs.
 #include "models/isa/assembler.h"
-#include "support/file.h"
 #include "tests/common/elf_writer.h"
+#include "tests/common/program.h"
 #include "tests/common/trial.h"
 #include "tests/machine/bare_core.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #define EXAMPLE TS_SOURCE_DIR "/examples/machine_code/"
 
 static ts_arena arena;
 static ts_diags diags;
-static char *scratch;
+static scratch place;
 
-static void make_scratch(void) { close(mkstemp(scratch = ts_temporary_template(&arena))); }
-static void remove_scratch(void) {
-  remove(scratch);
+static void create(void) { place = scratch_create(); }
+static void clean(void) {
+  scratch_remove(&place);
   ts_arena_free(&arena);
 }
-TestSuite(machine_designs, .init = make_scratch, .fini = remove_scratch);
-
-static const char *save(const void *data, size_t bytes) {
-  FILE *file = fopen(scratch, "wb");
-  cr_assert(file && fwrite(data, 1, bytes, file) == bytes && !fclose(file));
-  return scratch;
-}
+TestSuite(machine_designs, .init = create, .fini = clean);
 
 static ts_elf assembled(const char *text) {
   ts_source source = {"test.s", text, strlen(text)};
@@ -62,12 +53,13 @@ Test(machine_designs, an_elf_file_runs_and_reaches_its_tiles_registers) {
                 "acq #48, r1\n" NOP5 "lda.tm r2, [p0]\n" NOP5 "nop\nst r2, [p1, #0]\n" NOP5 "done\n" NOP5 NOP5);
   elf.header.e_type = ET_EXEC;
   ts_text file = write_elf(&arena, &elf);
+  scratch_write(&place, "core.elf", file.items, file.count);
   const char *design =
       ts_format(&arena,
                 "aie.device(npu1) { %%tile = aie.tile(0, 2)\n"
                 "%%out = aie.buffer(%%tile) {sym_name = \"out\", address = 2048 : i32} : memref<1xi32>\n"
-                "aie.core(%%tile) { aie.end } {elf_file = \"%s\"} }",
-                save(file.items, file.count));
+                "aie.core(%%tile) { aie.end } {elf_file = \"%s/core.elf\"} }",
+                place.folder);
   for (int engine = 0; engine < 2; engine++) {
     trial run;
     cr_assert_eq(trial_of(&run, design, (ts_run_request){.engine = engine}), TS_OK, "%s", trial_messages(&run));
@@ -81,11 +73,9 @@ Test(machine_designs, an_elf_file_runs_and_reaches_its_tiles_registers) {
 Test(machine_designs, disasm_lists_an_object_with_its_symbols) {
   ts_elf elf = assembled(".globl f\nf: jl #memcpy\nmova r0, #1; mov r1, r2\n");
   ts_text file = write_elf(&arena, &elf);
-  char listing[1024] = "";
-  // NOLINTNEXTLINE(cert-env33-c): the command is ours
-  FILE *output = popen(ts_format(&arena, "'%s' disasm '%s'", TS_PROGRAM, save(file.items, file.count)), "r");
-  cr_assert(output && fread(listing, 1, sizeof listing - 1, output) && !pclose(output));
-  assert_says(listing, "f:\n");
-  assert_says(listing, "// memcpy\n");
-  assert_says(listing, "mova r0, #1; mov r1, r2\n");
+  scratch_write(&place, "f.o", file.items, file.count);
+  cr_assert_eq(scratch_tilesim(&place, "disasm f.o"), 0, "%s", place.err);
+  assert_says(place.out, "f:\n");
+  assert_says(place.out, "// memcpy\n");
+  assert_says(place.out, "mova r0, #1; mov r1, r2\n");
 }

@@ -97,7 +97,7 @@ INLINE void store_unaligned(ts_cpu *cpu, const ts_uop *u, uint8_t *data, uint32_
   memory ? (void)memcpy(memory, data, bytes) : access_bytewise(cpu, u, data, address, bytes, true);
 }
 
-// Compiled twice, so that the copy for addresses inside memory calls nothing and needs no stack frame.
+// Compiled twice, so that the copy for unwatched addresses inside memory calls nothing and needs no stack frame.
 #define ACCESS_AT(name, where, transfer)                                                                               \
   INLINE void name##_meaning(ts_cpu *cpu, const ts_uop *u) {                                                           \
     uint32_t address = where;                                                                                          \
@@ -105,11 +105,11 @@ INLINE void store_unaligned(ts_cpu *cpu, const ts_uop *u, uint8_t *data, uint32_
     transfer;                                                                                                          \
     u[1].run(cpu, u + 1);                                                                                              \
   }                                                                                                                    \
-  static __attribute__((noinline, cold)) void run_##name##_outside(ts_cpu *cpu, const ts_uop *u) {                     \
+  static __attribute__((noinline)) void run_##name##_in_general(ts_cpu *cpu, const ts_uop *u) {                        \
     name##_meaning(cpu, u);                                                                                            \
   }                                                                                                                    \
   static void run_##name(ts_cpu *cpu, const ts_uop *u) {                                                               \
-    page_of(cpu, where) ? name##_meaning(cpu, u) : run_##name##_outside(cpu, u);                                       \
+    page_of(cpu, where) && !cpu->watching ? name##_meaning(cpu, u) : run_##name##_in_general(cpu, u);                  \
   }
 
 // The operands are the data, a pointer and an offset. The twin adds the offset afterwards, into a fourth operand.
