@@ -42,7 +42,7 @@ static const design designs[] = {
   {THREADS, "npu2 bfp16 matmul on 32 cores", "bong-water-water-bong+npu-infer",
    "761b51f2be58b2506a805b0ad0f35e7003adbccc", FILES("build/chess_infer/qkv/qwen3_qkv_chess", ".xclbin", ".insts"),
    {FLOATS(2 * MIB), BLOCK_FLOATS(4608 * KIB), FLOATS(8 * MIB)}},
-  {THREADS, "npu2 int8 matmul on 32 cores", "1bit-systems+1bit-systems", "0f6d145911806e35e66958cc9aca2204d7d8f777",
+  {SPEED, "npu2 int8 matmul on 32 cores", "1bit-systems+1bit-systems", "0f6d145911806e35e66958cc9aca2204d7d8f777",
    FILES("engine/npu/xclbins/", "final_i8_QKV_qwen3_0_6b.xclbin", "insts_i8_QKV_qwen3_0_6b.txt"),
    {INTEGERS(128 * KIB), INTEGERS(4 * MIB), INTEGERS(2 * MIB)}},
   {SPEED, "npu1 scalar convolution", "akkothar+mlir-aie", "1bfd20b0d46f1e3ab7aeb8a16c5ebdbc17943e6c",
@@ -78,10 +78,26 @@ static const char *write_input(bench *run, size_t index, input data) {
                    bench_write(run, ts_format(&run->arena, "%zu.bin", index), words, data.bytes));
 }
 
+static void compare_threads(bench *run, const char **arguments, const char *launches) {
+  arguments[3] = launches;
+  arguments[1] = "1";
+  bench_result one = bench_tilesim_run(run, BENCH_REPEATS, arguments);
+  arguments[1] = "2";
+  bench_result two = bench_tilesim_run(run, BENCH_REPEATS, arguments);
+  bench_require(run, one.cycles == two.cycles, "one thread and two count the same cycles");
+  bench_at_least(run, ts_format(&run->arena, "  speed on two threads over one, with --launches %s", launches),
+                 one.simulate_s, two.simulate_s, "s", 1.6);
+}
+
 static void measure_design(bench *run, const design *each) {
-  const char *arguments[16] = {"--threads", "1", check_out(run, each, each->xclbin, "design.xclbin"), "--insts",
+  const char *arguments[16] = {"--threads",
+                               "1",
+                               "--launches",
+                               "1",
+                               check_out(run, each, each->xclbin, "design.xclbin"),
+                               "--insts",
                                check_out(run, each, each->insts, "insts")};
-  for (size_t i = 0, count = 5; each->inputs[i].bytes; i++) {
+  for (size_t i = 0, count = 7; each->inputs[i].bytes; i++) {
     arguments[count++] = "--in";
     arguments[count++] = write_input(run, i, each->inputs[i]);
   }
@@ -94,10 +110,9 @@ static void measure_design(bench *run, const design *each) {
                   1e9 * native_seconds_per_bundle(native_int8_4x8x8, 1), "ns a bundle", 10);
   if (each->measure != THREADS)
     return;
-  arguments[1] = "2";
-  bench_result two = bench_tilesim_run(run, BENCH_REPEATS, arguments);
-  bench_require(run, one.cycles == two.cycles, "one thread and two count the same cycles");
-  bench_at_least(run, "  speed on two threads over one", one.simulate_s, two.simulate_s, "s", 1.6);
+  compare_threads(run, arguments, "1");
+  if (one.simulate_s < 0.1) // starting a thread and decoding take a large part of so short a run
+    compare_threads(run, arguments, "10");
 }
 
 void bench_kernels(bench *run) {

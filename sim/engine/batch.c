@@ -15,13 +15,15 @@ enum {
   SHORTEST_SLICE = 48,
   SLICES_PER_BURST = 32,
   CORES_PER_THREAD = 2,
+  BLOCK_OVERRUN = 4, // a slice of machine code runs on to the end of a block, so it starts this much shorter
 };
 
 static uint64_t work_done(const ts_core *core) { return core->cycle - core->skipped_cycles; }
 
 static void run_slice(ts_array *array, ts_core_unit *unit, uint64_t cycles) {
   ts_core *core = &unit->core;
-  uint64_t horizon = ts_core_unit_horizon(array, unit), limit = TS_MAX(core->cycle, array->now) + cycles;
+  uint64_t horizon = ts_core_unit_horizon(array, unit);
+  uint64_t limit = TS_MAX(core->cycle, array->now) + (core->program_memory ? cycles / BLOCK_OVERRUN : cycles);
   core->defer_calls = true;
   core->stretch_to = horizon;
   ts_core_run(core, TS_MIN(limit, horizon));
@@ -89,7 +91,7 @@ void ts_batch_core_due(ts_array *array, ts_core_unit *unit) {
 
   unit->usual_burst = TS_MAX(unit->usual_burst, unit->burst_end - unit->burst_start);
   bool overdue = unit->core.call_deferred || unit->burst_end - unit->burst_start > unit->usual_burst / 4;
-  size_t enough = overdue ? 2 : (size_t)array->options.threads * CORES_PER_THREAD;
+  size_t enough = overdue ? 2 : (size_t)array->options.threads * (unit->core.program_memory ? 1 : CORES_PER_THREAD);
   if (!is_worth_sharing(array, unit))
     ts_core_unit_run_out(array, unit);
   else if (unit->pending && kept >= enough)

@@ -149,6 +149,15 @@ Test(arithmetic, floats_round_to_bf16_and_floor_to_integers) {
   }
 }
 
+// As recorded on npu1.
+Test(arithmetic, a_nan_stays_a_nan_and_a_negative_denormal_floors_to_minus_one) {
+  use(TS_AIE2, "vconv.bf16.fp32 wl0, bml0\nvfloor.s32.bf16 x1, wl2, s0");
+  *(uint32_t *)r->accumulators = 0x7f800001;
+  *(uint16_t *)(r->vectors + 128) = 0x8001;
+  again();
+  cr_expect(*(uint16_t *)r->vectors == 0x7f81 && *(int32_t *)(r->vectors + 64) == -1);
+}
+
 Test(arithmetic, packing_saturates_and_unpacking_extends) {
   use(TS_AIE2, "vpack.s8.s16 wl0, x1\nnop\nvunpack.s16.s8 x2, wl0");
   int16_t *in = (int16_t *)(r->vectors + 64);
