@@ -23,27 +23,6 @@ bool ts_read_expectation(ts_simulation *simulation, ts_pair pair) {
   return ts_check_fit(simulation, binding, pair.value, given);
 }
 
-static long double number_at(const uint8_t *data, ts_element element) {
-  union {
-    uint64_t bits;
-    float single;
-    double wide;
-  } value = {0};
-  memcpy(&value.bits, data, element.bytes);
-  unsigned unused = 64 - 8 * element.bytes;
-  if (element.kind == TS_ELEMENT_BFLOAT)
-    value.bits <<= 16;
-  else if (element.kind != TS_ELEMENT_FLOAT)
-    return element.kind == TS_ELEMENT_INT ? (long double)((int64_t)(value.bits << unused) >> unused) : value.bits;
-  else if (element.bytes == 2) {
-    int exponent = (int)(value.bits >> 10 & 31), fraction = (int)(value.bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                                 : ldexp(fraction + (exponent ? 1024 : 0), TS_MAX(exponent, 1) - 25);
-    return value.bits >> 15 ? -size : size;
-  }
-  return element.bytes == sizeof value.wide ? value.wide : value.single;
-}
-
 // The file's type says how to read the bytes, but NumPy has no name for bfloat16 and raw bytes have no type.
 static ts_element element_to_compare(const ts_expectation *expectation) {
   ts_element declared = expectation->binding->shape.element, given = expectation->values.shape.element;
@@ -59,7 +38,7 @@ void ts_check_expectation(ts_simulation *simulation, const ts_expectation *expec
     return;
   ts_element element = element_to_compare(expectation);
   for (uint64_t at = 0; at < bytes; at += element.bytes) {
-    long double a = number_at(got + at, element), b = number_at(wanted + at, element);
+    long double a = ts_element_value(element, got + at), b = ts_element_value(element, wanted + at);
     bool close = isfinite(b) && fabsl(a - b) <= simulation->request->atol + simulation->request->rtol * fabsl(b);
     if (a != b && !close && !(isnan(a) && isnan(b)) && !wrong++)
       first = at;
@@ -70,5 +49,5 @@ void ts_check_expectation(ts_simulation *simulation, const ts_expectation *expec
             "%s differs from '%s' in %" PRIu64 " of %" PRIu64 " elements; the first is [%" PRIu64
             "], which is %.*Lg, not %.*Lg",
             expectation->binding->name, expectation->path, wrong, bytes / element.bytes, first / element.bytes, digits,
-            number_at(got + first, element), digits, number_at(wanted + first, element));
+            ts_element_value(element, got + first), digits, ts_element_value(element, wanted + first));
 }

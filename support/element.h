@@ -16,3 +16,5 @@ typedef struct ts_shape {
   const int64_t *sizes;
   uint64_t bytes; // of the whole array; 0: unknown
 } ts_shape;
+
+long double ts_element_value(ts_element element, const uint8_t *data); // of 1 to 8 bytes

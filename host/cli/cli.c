@@ -28,6 +28,17 @@ static const command commands[] = {
      "\n"
      "Exit status: 0 finished, 1 an --expect differs, 2 input rejected or not modelled, 3 deadlock,\n"
      "4 a fault that hardware would flag or silently get wrong, 5 a limit was reached.\n"},
+    {"view", "DESIGN", "watch a design run, or save a picture of it", ts_command_view, TS_FOR_RUN | TS_FOR_VIEW,
+     "Runs the design as `tilesim run` does, and opens a window in which the run can be played, rewound\n"
+     "and taken apart. Press h there for the keys. A deadlock opens with its waits drawn.\n",
+     "  tilesim view add.mlir\n"
+     "  tilesim view add.mlir --versus in.depth=1                    two variants side by side\n"
+     "  tilesim view add.mlir --save run.png                         a summary, with no display\n"
+     "  tilesim view add.mlir --at 900 --select 0,2 --save tile.svg  inside one tile, at one cycle\n"},
+    {"learn", "[NAME]", "guided lessons on how the array works", ts_command_view, TS_FOR_LEARN,
+     "Without a NAME, lists the lessons. NAME may also be the path of a lesson of your own.\n",
+     "  tilesim learn locks\n"
+     "  tilesim learn deadlock --step 4 --save slide.svg\n"},
     {"compile", "DESIGN", "check a design, or show what it becomes", ts_command_compile, TS_FOR_COMPILE,
      "Runs every pass, from objectfifos to buffer descriptors, locks and switch settings, and reports\n"
      "what does not fit. It needs no kernels.\n",
@@ -82,10 +93,10 @@ static void describe(const command *chosen, ts_arena *arena) {
 }
 
 static int dispatch(const command *chosen, int argc, char **argv) {
-  ts_command_line line = {0};
+  ts_command_line line = {.argc = argc, .argv = argv};
   ts_diags diags = {0};
   if (ts_parse_options(&line, chosen->options, argc, argv, &diags) && !line.help &&
-      line.operands.count != (chosen->operand != NULL))
+      line.operands.count != (chosen->operand != NULL) && (line.operands.count || *chosen->operand != '['))
     ts_error(&diags, TS_NOWHERE, "`tilesim %s` takes %s%s, and was given %zu; see `tilesim %s --help`", chosen->name,
              chosen->operand ? "one " : "no files", chosen->operand ? chosen->operand : "", line.operands.count,
              chosen->name);

@@ -4,13 +4,31 @@
 #include "host/request.h"
 
 // Which commands take an option.
-enum { TS_FOR_RUN = 1, TS_FOR_COMPILE = 2, TS_FOR_DISASM = 4, TS_FOR_DEVICES = 64 };
+enum {
+  TS_FOR_RUN = 1,
+  TS_FOR_COMPILE = 2,
+  TS_FOR_DISASM = 4,
+  TS_FOR_DEVICES = 64,
+  TS_FOR_VIEW = 256,
+  TS_FOR_LEARN = 512
+};
+
+typedef struct ts_view_request {
+  const char *save, *at, *until, *select, *versus, *size;
+  bool follow, change;
+  int dark;
+  double scale;
+  uint64_t step;
+} ts_view_request;
 
 typedef struct ts_command_line {
   ts_arena arena;
   ts_run_request request;
   ts_strings operands;
   const char *emit, *print_after, *output;
+  ts_view_request view;
+  int argc; // as given, from the command's name on
+  char **argv;
   bool help;
 } ts_command_line;
 
@@ -29,3 +47,5 @@ int ts_command_run(ts_command_line *line);
 int ts_command_compile(ts_command_line *line);
 int ts_command_disasm(ts_command_line *line);
 int ts_command_devices(ts_command_line *line);
+int ts_command_view(ts_command_line *line); // and learn
+const char *ts_beside_program(ts_arena *arena, const char *name);

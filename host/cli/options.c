@@ -72,6 +72,7 @@ static const char *read_choice(ts_command_line *line, const option_row *row, voi
 #define REQUEST(member) offsetof(ts_command_line, request.member)
 #define LINE(member) offsetof(ts_command_line, member)
 enum { RUN = TS_FOR_RUN, COMPILE = TS_FOR_COMPILE, DISASM = TS_FOR_DISASM };
+enum { VIEW = TS_FOR_VIEW, LEARN = TS_FOR_LEARN };
 
 // clang-format off
 static const option_row rows[] = {
@@ -106,6 +107,18 @@ static const option_row rows[] = {
   {"emit", "input|physical|insts", read_text, LINE(emit), COMPILE, "the design as read, the design as routed, or its TXN stream"},
   {"print-after", "PASS", read_text, LINE(print_after), COMPILE, "the design as a pass leaves it"},
   {"o", "FILE", read_text, LINE(output), COMPILE | DISASM, "write there, not to standard output"},
+
+  {"save", "FILE.png|.svg|.gif", read_text, LINE(view.save), VIEW | LEARN, "write a picture, and open no window", "Picture"},
+  {"at", "CYCLE", read_text, LINE(view.at), VIEW, "start there; without it, a still picture is a summary of the run"},
+  {"until", "CYCLE", read_text, LINE(view.until), VIEW | LEARN, "where a .gif ends (the end of the run)"},
+  {"select", "COLUMN,ROW|FIFO", read_text, LINE(view.select), VIEW, "single out a tile or a fifo"},
+  {"follow", NULL, read_flag, LINE(view.follow), VIEW, "trace the next object of the selected fifo, or from DDR"},
+  {"versus", "DESIGN|NAME=VALUE", read_text, LINE(view.versus), VIEW, "another design, or one more --set, side by side"},
+  {"step", "N", read_count, LINE(view.step), LEARN, "start at that step"},
+  {"change", NULL, read_flag, LINE(view.change), LEARN, "show the lesson's change beside it"},
+  {"theme", "light|dark", read_choice, LINE(view.dark), VIEW | LEARN, "the colours (light)"},
+  {"size", "WIDTHxHEIGHT", read_text, LINE(view.size), VIEW | LEARN, "of the window or picture (1440x900)"},
+  {"scale", "X", read_tolerance, LINE(view.scale), VIEW | LEARN, "magnify everything, as for print or a dense screen (1)"},
 };
 // clang-format on
 

@@ -251,3 +251,9 @@ void ts_explain_activity(ts_array *array) {
     if ((*actor)->activity != TS_IDLE && (*actor)->kind != TS_ACTOR_ROUTER && shown++ < MOST_STEPS_SHOWN)
       note_actor(array, *actor);
 }
+
+ts_actors ts_chain_of_waits(ts_array *array, ts_actor *start, size_t *cycle_start) {
+  chain found = follow(array, start ? start : stuck_actor(array));
+  *cycle_start = found.cycle_start;
+  return found.steps;
+}

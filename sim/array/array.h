@@ -122,6 +122,8 @@ uint32_t ts_read_register(ts_array *array, uint32_t address);
 
 // sim/array/routes.c: rebuilds the pipes if a switch has been written.
 void ts_update_routes(ts_array *array);
+int ts_circuit_source(const ts_tile *tile, int master);                           // a slave port, or -1
+int ts_dma_channel_at_port(const ts_tile *tile, ts_port_side side, ts_port port); // or -1
 
 // For actors.
 void ts_actor_init(ts_array *array, ts_actor *actor, ts_actor_kind kind, ts_tile *tile, int index,

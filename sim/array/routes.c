@@ -28,8 +28,13 @@ static bool is_on(const ts_tile *tile, uint32_t port_register, bool packet) {
          ts_field_get(tile->registers, TS_PORT_PACKET, port_register) == packet;
 }
 
-// The DMA channel at a port, or -1. A shim's are behind its multiplexers.
-static int dma_channel(const ts_tile *tile, ts_port_side side, ts_port port) {
+int ts_circuit_source(const ts_tile *tile, int master) {
+  uint32_t setting = tile->stream_switch->masters[master];
+  return is_on(tile, setting, false) ? (int)ts_field_get(tile->registers, TS_MASTER_SLAVE, setting) : -1;
+}
+
+// A shim's channels are behind its multiplexers.
+int ts_dma_channel_at_port(const ts_tile *tile, ts_port_side side, ts_port port) {
   if (tile->kind != TS_TILE_SHIM)
     return port.bundle == TS_BUNDLE_DMA ? port.channel : -1;
   bool selected = port.bundle == TS_BUNDLE_SOUTH &&
@@ -55,7 +60,7 @@ static void leave(path trail, ts_tile *tile, int master) {
     return;
   }
   THROUGH(trail, local_port);
-  int channel = dma_channel(tile, TS_MASTER, port);
+  int channel = ts_dma_channel_at_port(tile, TS_MASTER, port);
   if (channel >= 0) {
     end_at(trail, &ts_channel_at(array, tile, TS_S2MM, channel)->mover, array->timing->s2mm_fifo_words);
   } else if (port.bundle == TS_BUNDLE_CORE) {
@@ -81,8 +86,7 @@ static void enter(path trail, ts_tile *tile, int slave) {
   bool connected = false;
   for (int master = 0; is_on(tile, ports->slaves[slave], false) && master < tile->model->port_count[TS_MASTER];
        master++)
-    if (is_on(tile, ports->masters[master], false) &&
-        (int)ts_field_get(tile->registers, TS_MASTER_SLAVE, ports->masters[master]) == slave) {
+    if (ts_circuit_source(tile, master) == slave) {
       leave(trail, tile, master);
       connected = true;
     }
@@ -94,7 +98,7 @@ static void enter(path trail, ts_tile *tile, int slave) {
 static ts_pipe *source_at(ts_array *array, ts_tile *tile, int slave) {
   ts_port port;
   ts_port_at(tile->model, TS_SLAVE, slave, &port);
-  int channel = dma_channel(tile, TS_SLAVE, port);
+  int channel = ts_dma_channel_at_port(tile, TS_SLAVE, port);
   if (channel >= 0)
     return ts_channel_at(array, tile, TS_MM2S, channel)->pipe;
   if (port.bundle == TS_BUNDLE_CORE)
