@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
-project(tilesim VERSION 0.1.0 LANGUAGES C)
+project(tilesim VERSION 0.1.0 LANGUAGES C DESCRIPTION "A compiler and simulator for AMD's AI Engine arrays")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
@@ -16,7 +16,7 @@ set(TILESIM_SANITIZE "" CACHE STRING "Sanitizers to build with, as in address,un
 
 add_compile_definitions(_GNU_SOURCE TS_VERSION="${PROJECT_VERSION}")
 # Simulated floating point must round where the design says, so the host may not fuse operations.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+add_compile_options($<$<CONFIG:>:-O2> -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(TILESIM_WERROR)
   add_compile_options(-Werror)
@@ -42,7 +42,7 @@ endfunction()
 
 function(ts_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.h)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/host/xrt/")
   add_library(ts_${folder} STATIC ${sources})
   set_target_properties(ts_${folder} PROPERTIES LINKER_LANGUAGE C)
   ts_expose(ts_${folder} ${folder})
@@ -63,6 +63,9 @@ endforeach()
 add_executable(tilesim host/cli/main.c)
 target_link_libraries(tilesim PRIVATE ts_host)
 set_target_properties(tilesim PROPERTIES ENABLE_EXPORTS ON) # host kernels call back into it
+target_link_options(tilesim PRIVATE -Wl,--undefined=tilesim_put_cascade)
+add_dependencies(tilesim xrt_coreutil)
+add_subdirectory(packaging)
 
 if(TILESIM_TESTS)
   add_subdirectory(tests)

@@ -53,9 +53,11 @@ static ts_binding *argument(ts_simulation *simulation, size_t index) {
        !used && at < txn->words.count && (length = ts_txn_decode(txn->words.items + at, txn->words.count - at, &op));
        at += length)
     used = op.opcode == TS_TXN_PATCH_ADDRESS && op.argument == index;
+  if (!used)
+    return NULL;
   ts_binding binding = {argument_name(simulation, index, NULL), TS_PARAMETER_MEMREF,
                         .address = ts_argument_address(index)};
-  return used ? add_binding(simulation, binding) : NULL;
+  return add_binding(simulation, binding);
 }
 
 static void list_keys(ts_simulation *simulation, const char *key) {
@@ -70,7 +72,7 @@ static void list_keys(ts_simulation *simulation, const char *key) {
            keys.count ? keys.items : "none", keys.count < LONGEST_LIST ? "" : " and more");
 }
 
-ts_binding *ts_binding_named(ts_simulation *simulation, const char *key) {
+ts_binding *ts_find_binding(ts_simulation *simulation, const char *key) {
   const ts_sequence *sequence = simulation->sequence;
   const char *name = key + (*key == '%' || *key == '@');
   int64_t index;
@@ -84,9 +86,14 @@ ts_binding *ts_binding_named(ts_simulation *simulation, const char *key) {
   TS_EACH(config, &simulation->design.image.configs)
     symbol = found || symbol || config->device->arch != simulation->config->device->arch ? symbol
                                                                                          : buffer_named(config, name);
-  if (!found && !symbol)
-    list_keys(simulation, key);
   return symbol ? symbol_binding(simulation, symbol) : found;
+}
+
+ts_binding *ts_binding_named(ts_simulation *simulation, const char *key) {
+  ts_binding *binding = ts_find_binding(simulation, key);
+  if (!binding)
+    list_keys(simulation, key);
+  return binding;
 }
 
 static bool take_scalar(ts_simulation *simulation, ts_binding *binding, const char *path, const ts_array_file *file) {
@@ -101,7 +108,7 @@ static bool take_scalar(ts_simulation *simulation, ts_binding *binding, const ch
   return true;
 }
 
-static bool check_scalar(ts_simulation *simulation, const ts_binding *binding) {
+bool ts_check_scalar(ts_simulation *simulation, const ts_binding *binding) {
   unsigned bits = 8 * binding->shape.element.bytes;
   return !bits || bits >= 64 ||
          (binding->value >= -(INT64_C(1) << (bits - 1)) && binding->value < INT64_C(1) << bits) ||
@@ -125,6 +132,20 @@ bool ts_check_fit(ts_simulation *simulation, const ts_binding *binding, const ch
   return true;
 }
 
+void ts_give_memory(ts_simulation *simulation, ts_binding *binding, uint8_t *data, uint64_t bytes) {
+  binding->given = true;
+  if (binding->address) {
+    binding->data = data;
+    binding->bytes = bytes;
+    ts_bind_host_buffer(simulation->array, binding->name, binding->address, data, bytes);
+    return;
+  }
+  const ts_symbol *symbol = binding->symbol;
+  memcpy(binding->data, data, binding->bytes);
+  ts_races_note_input(simulation->races, ts_tile_at(simulation->array, (ts_coord){symbol->col, symbol->row}),
+                      symbol->address, binding->bytes);
+}
+
 static bool read_input(ts_simulation *simulation, ts_pair input) {
   ts_binding *binding = ts_binding_named(simulation, input.key);
   if (!binding)
@@ -134,26 +155,18 @@ static bool read_input(ts_simulation *simulation, ts_pair input) {
   binding->given = true;
   bool scalar = binding->kind == TS_PARAMETER_SCALAR;
   if (scalar && ts_parse_integer(input.value, INT64_MIN, INT64_MAX, &binding->value))
-    return check_scalar(simulation, binding);
+    return ts_check_scalar(simulation, binding);
   ts_array_file file;
   if (!ts_read_array(&simulation->arena, input.value, &file, &simulation->diags))
     return false;
   binding->pages = file.pages;
   if (scalar)
-    return take_scalar(simulation, binding, input.value, &file) && check_scalar(simulation, binding);
+    return take_scalar(simulation, binding, input.value, &file) && ts_check_scalar(simulation, binding);
   if (!ts_check_fit(simulation, binding, input.value, file.shape))
     return false;
   if (!binding->shape.bytes && file.shape.element.bytes)
     binding->shape = file.shape;
-  if (binding->address) {
-    binding->data = file.pages.data;
-    binding->bytes = file.shape.bytes;
-  } else {
-    const ts_symbol *symbol = binding->symbol;
-    memcpy(binding->data, file.pages.data, binding->bytes);
-    ts_races_note_input(simulation->races, ts_tile_at(simulation->array, (ts_coord){symbol->col, symbol->row}),
-                        symbol->address, binding->bytes);
-  }
+  ts_give_memory(simulation, binding, file.pages.data, file.shape.bytes);
   return true;
 }
 

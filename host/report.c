@@ -59,8 +59,8 @@ static json_t *findings_json(ts_simulation *simulation) {
   json_t *findings = json_array(), *notes = NULL;
   TS_EACH(diag, &simulation->diags.list) {
     json_t *entry = json_pack("{so so si}", "message", ts_json_text(&simulation->arena, diag->message), "file",
-                              ts_json_text(&simulation->arena, diag->loc.source ? diag->loc.source->name : NULL), "line",
-                              (int)diag->loc.line);
+                              ts_json_text(&simulation->arena, diag->loc.source ? diag->loc.source->name : NULL),
+                              "line", (int)diag->loc.line);
     if (diag->severity != TS_NOTE)
       json_object_update_new(entry, json_pack("{ss ss so}", "kind", diag->kind, "severity",
                                               diag->severity == TS_ERROR ? "error" : "warning", "notes",
@@ -89,7 +89,7 @@ static json_t *use_json(ts_array *array, ts_use use) {
   return entry;
 }
 
-bool ts_stage_report(ts_simulation *simulation, ts_outputs *files, const char *path, ts_diags *diags) {
+void ts_write_report(ts_simulation *simulation, ts_text *out) {
   ts_array *array = simulation->array;
   ts_usage usage = ts_measure_usage(array);
   json_t *cores = json_array(), *channels = json_array();
@@ -118,9 +118,16 @@ bool ts_stage_report(ts_simulation *simulation, ts_outputs *files, const char *p
               "simulate_s", simulation->wall.simulate_s);
   // clang-format on
   char *text = json_dumps(report, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-  bool ok = text ? ts_stage_file(files, path, (ts_bytes[]){{text, strlen(text)}, {"\n", 1}}, 2, diags)
-                 : ts_bug(diags, TS_NOWHERE, "the report cannot be written as JSON");
+  if (text)
+    ts_putf(out, "%s\n", text);
+  else
+    ts_bug(&simulation->diags, TS_NOWHERE, "the report cannot be written as JSON");
   free(text);
   json_decref(report);
-  return ok;
+}
+
+bool ts_stage_report(ts_simulation *simulation, ts_outputs *files, const char *path, ts_diags *diags) {
+  ts_text text = {files->arena};
+  ts_write_report(simulation, &text);
+  return ts_stage_file(files, path, &(ts_bytes){text.items, text.count}, 1, diags);
 }

@@ -24,7 +24,8 @@ static bool build_array(ts_simulation *simulation) {
   if (!ts_choose_sequence(design, request->sequence, &simulation->sequence, &config, &simulation->diags))
     return false;
   simulation->config = &design->image.configs.items[config];
-  if (!(options.machine = ts_choose_machine(&simulation->arena, request, simulation->config->device, &simulation->diags)))
+  if (!(options.machine =
+            ts_choose_machine(&simulation->arena, request, simulation->config->device, &simulation->diags)))
     return false;
   if (!ts_host_kernels_check(design->kernels, simulation->config, &simulation->diags) ||
       !(simulation->array = ts_array_create(&design->image, config, &options, &simulation->diags)))
@@ -58,11 +59,23 @@ static bool build_sequence(ts_simulation *simulation) {
     simulation->txn = sequence->txn;
     return true;
   }
-  int64_t *values = TS_NEW_ARRAY(&simulation->arena, int64_t, sequence->parameters.count);
+  int64_t values[2 * TS_MOST_ARGUMENTS];
+  size_t bytes = sequence->parameters.count * sizeof *values;
+  if (bytes > sizeof values)
+    return ts_limit(&simulation->diags, sequence->loc, "a sequence may have %zu arguments and parameters",
+                    TS_COUNT(values));
   for (size_t i = 0; i < sequence->parameters.count; i++)
     values[i] = simulation->bindings.items[i]->value;
-  return ts_sequence_build(simulation->design.compiled, sequence - simulation->design.image.sequences.items, values,
-                           &simulation->arena, &simulation->txn, &simulation->diags);
+  ts_txn *txn = ts_map_get(&simulation->streams, values, bytes);
+  if (!txn) {
+    txn = TS_NEW(&simulation->arena, ts_txn);
+    if (!ts_sequence_build(simulation->design.compiled, sequence - simulation->design.image.sequences.items, values,
+                           &simulation->arena, txn, &simulation->diags))
+      return false;
+    *ts_map_slot(&simulation->arena, &simulation->streams, ts_memdup(&simulation->arena, values, bytes), bytes) = txn;
+  }
+  simulation->txn = *txn;
+  return true;
 }
 
 // A sequence may load other configurations, whose kernels are then needed too.
@@ -79,6 +92,14 @@ static bool check_loaded_kernels(ts_simulation *simulation) {
   return true;
 }
 
+// A program may set them before it launches.
+static bool scalars_to_come(const ts_simulation *simulation) {
+  TS_EACH(binding, &simulation->bindings)
+    if (simulation->sequence->dynamic && (*binding)->kind == TS_PARAMETER_SCALAR && !(*binding)->given)
+      return true;
+  return false;
+}
+
 bool ts_simulation_open(ts_simulation *simulation, const ts_run_request *request) {
   *simulation = (ts_simulation){request};
   double start = ts_seconds();
@@ -92,25 +113,26 @@ bool ts_simulation_open(ts_simulation *simulation, const ts_run_request *request
   TS_EACH(lock, &request->locks)
     if (!set_lock(simulation, *lock))
       return false;
-  bool ok = !simulation->sequence || (build_sequence(simulation) && check_loaded_kernels(simulation));
+  bool ok = !simulation->sequence || scalars_to_come(simulation) ||
+            (build_sequence(simulation) && check_loaded_kernels(simulation));
   simulation->wall.compile_s = ts_seconds() - start - simulation->wall.io_s;
   return ok;
 }
 
 // Returns why the run was cut short, or NULL.
-static const char *advance(ts_simulation *simulation) {
+static const char *advance(ts_simulation *simulation, uint64_t until) {
   const double STRIDE_SECONDS = 0.05;
   ts_array *array = simulation->array;
   uint64_t most = simulation->request->max_cycles ? simulation->request->max_cycles : TS_DEFAULT_MAX_CYCLES;
   uint64_t end = array->start + most, stride = TS_QUANTUM;
   ts_spin_watch spin = {0};
-  for (double before = ts_seconds(); ts_advance(array, TS_MIN(array->now + stride, end));) {
+  for (double before = ts_seconds(); ts_advance(array, TS_MIN(array->now + stride, TS_MIN(end, until)));) {
     if (array->now >= end)
       return ts_format(&simulation->arena, "the run has not ended after %" PRIu64 " cycles (--max-cycles)", most);
     simulation->cycles = ts_cycles_run(array);
     if (simulation->progress && !simulation->progress(simulation))
       return ts_format(&simulation->arena, "interrupted after %" PRIu64 " cycles", simulation->cycles);
-    if (ts_rest_if_spinning(array, &spin, end))
+    if (array->now >= until || ts_rest_if_spinning(array, &spin, TS_MIN(end, until)))
       break;
     double after = ts_seconds();
     stride = after - before < STRIDE_SECONDS ? 2 * stride : TS_MAX(stride / 2, TS_QUANTUM);
@@ -119,21 +141,28 @@ static const char *advance(ts_simulation *simulation) {
   return NULL;
 }
 
-static void launch(ts_simulation *simulation, ts_fifo_names *full) {
+bool ts_simulation_proceed(ts_simulation *simulation, uint64_t cycles) {
   ts_array *array = simulation->array;
-  if (simulation->sequence)
+  if (!simulation->under_way && simulation->sequence) {
+    if (!build_sequence(simulation))
+      return false;
     ts_controller_launch(array, &simulation->txn);
-  const char *cut_short = advance(simulation);
+  }
+  simulation->ran = true;
+  uint64_t from = TS_MAX(array->now, array->start);
+  const char *cut_short = advance(simulation, from + TS_MIN(cycles, TS_HIGHEST_MAX_CYCLES));
+  simulation->under_way = !cut_short && !array->ended && !array->at_rest;
   ts_settle(array);
   simulation->cycles = ts_cycles_run(array);
   if (cut_short) {
     ts_limit(&simulation->diags, TS_NOWHERE, "%s", cut_short);
     ts_explain_activity(array);
   } else if (array->at_rest) {
-    *full = ts_explain_rest(array);
-  } else if (simulation->sequence && array->controller.actor.activity == TS_IDLE) {
+    simulation->full = ts_explain_rest(array);
+  } else if (simulation->sequence && array->ended && array->controller.actor.activity == TS_IDLE) {
     ts_races_finish(simulation->races);
   }
+  return simulation->under_way;
 }
 
 // The kernel takes as long to clear a large output's pages as the run takes to fill them.
@@ -149,19 +178,17 @@ static void prefault_outputs(ts_simulation *simulation, ts_prefault *job) {
 
 bool ts_simulation_run(ts_simulation *simulation) {
   uint64_t launches = simulation->sequence ? TS_MAX(simulation->request->launches, 1) : 1, done = 0;
-  ts_fifo_names full = {0};
   ts_prefault prefault;
   double start = ts_seconds();
   prefault_outputs(simulation, &prefault);
   for (; done < launches && !ts_failed(&simulation->diags); done++)
-    launch(simulation, &full);
+    ts_simulation_proceed(simulation, TS_NEVER);
   ts_prefault_stop(&prefault);
-  simulation->ran = true;
   simulation->wall.simulate_s = ts_seconds() - start;
   if (launches > 1 && ts_failed(&simulation->diags))
     ts_note(&simulation->diags, TS_NOWHERE, "that was in launch %" PRIu64 " of %" PRIu64, done, launches);
   if (!simulation->is_experiment)
-    ts_suggest_depth(simulation, &full);
+    ts_suggest_depth(simulation, &simulation->full);
   return !ts_failed(&simulation->diags);
 }
 

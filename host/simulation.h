@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/design.h"
+#include "sim/analysis/deadlock.h"
 #include "sim/analysis/races.h"
 #include "support/npy.h"
 
@@ -41,7 +42,9 @@ typedef struct ts_simulation {
   ts_txn txn;
 
   bool is_experiment; // it is run to answer a question about another, and needs no advice of its own
-  bool ran;
+  bool ran, under_way;
+  ts_map streams;     // of a dynamic sequence, by the values that they were built for
+  ts_fifo_names full; // in the last deadlock's cycle
   uint64_t cycles;
   struct {
     double compile_s, io_s, simulate_s;
@@ -54,12 +57,17 @@ typedef struct ts_simulation {
 // Each stage returns false if `diags` holds an error. Close the simulation in any case.
 bool ts_simulation_open(ts_simulation *simulation, const ts_run_request *request); // all that can fail before the run
 bool ts_simulation_run(ts_simulation *simulation);
+// Advances a launch, or begins one, by up to `cycles`. Returns whether it is still under way.
+bool ts_simulation_proceed(ts_simulation *simulation, uint64_t cycles);
 bool ts_simulation_finish(ts_simulation *simulation); // compares and writes the outputs and the report
 void ts_simulation_close(ts_simulation *simulation);
 
 // host/bindings.c
 bool ts_bind_data(ts_simulation *simulation);
 ts_binding *ts_binding_named(ts_simulation *simulation, const char *key);
+ts_binding *ts_find_binding(ts_simulation *simulation, const char *key); // the same, with no error
+void ts_give_memory(ts_simulation *simulation, ts_binding *binding, uint8_t *data, uint64_t bytes);
+bool ts_check_scalar(ts_simulation *simulation, const ts_binding *binding);
 bool ts_check_fit(ts_simulation *simulation, const ts_binding *binding, const char *path, ts_shape given);
 ts_shape ts_binding_contents(ts_simulation *simulation, ts_binding *binding); // sets `data`, after the run
 

@@ -44,6 +44,12 @@ static const command commands[] = {
      "what does not fit. It needs no kernels.\n",
      "  tilesim compile add.mlir --emit physical            the routes, buffers, locks and BD chains\n"
      "  tilesim compile add.mlir --emit insts -o insts.bin  the controller's instruction stream\n"},
+    {"exec", "COMMAND...", "run a host program with the simulator as its NPU", ts_command_exec, TS_FOR_EXEC,
+     "COMMAND finds tilesim's XRT in place of the real one: headers, libxrt_coreutil, the CMake package,\n"
+     "pyxrt and xrt-smi. So build and run the program under it. Put -- before a command that has options.\n"
+     "It ends with the simulated time of each launch, and gives the command's exit status.\n",
+     "  tilesim exec --device npu2 -- make run\n"
+     "  tilesim exec --device npu1 --strict -- python3 test.py\n"},
     {"disasm", "FILE", "list the machine code in a file", ts_command_disasm, TS_FOR_DISASM,
      "FILE is a kernel object, an archive, a core's ELF, a full ELF, an xclbin, a PDI or assembly.\n"
      "The last three do not name their device, so they need --device, or --insts for a design.\n",
@@ -79,7 +85,7 @@ static void describe_all(FILE *out) {
         "Usage: tilesim COMMAND [OPTIONS]\n\n",
         out);
   for (const command *each = commands; each < commands + TS_COUNT(commands); each++)
-    fprintf(out, "  %-8s %-7s %s\n", each->name, each->operand ? each->operand : "", each->summary);
+    fprintf(out, "  %-8s %-10s %s\n", each->name, each->operand ? each->operand : "", each->summary);
   fputs("\n`tilesim COMMAND --help` explains a command, with examples.\n", out);
 }
 
@@ -92,11 +98,18 @@ static void describe(const command *chosen, ts_arena *arena) {
     printf("\nExamples:\n%s", chosen->examples);
 }
 
+// As the usage line reads: NAME is one operand, [NAME] at most one, NAME... at least one.
+static bool takes_operands(const command *chosen, size_t count) {
+  if (!chosen->operand)
+    return count == 0;
+  return count == 1 || (count == 0 ? chosen->operand[0] == '[' : strstr(chosen->operand, "...") != NULL);
+}
+
 static int dispatch(const command *chosen, int argc, char **argv) {
   ts_command_line line = {.argc = argc, .argv = argv};
   ts_diags diags = {0};
   if (ts_parse_options(&line, chosen->options, argc, argv, &diags) && !line.help &&
-      line.operands.count != (chosen->operand != NULL) && (line.operands.count || *chosen->operand != '['))
+      !takes_operands(chosen, line.operands.count))
     ts_error(&diags, TS_NOWHERE, "`tilesim %s` takes %s%s, and was given %zu; see `tilesim %s --help`", chosen->name,
              chosen->operand ? "one " : "no files", chosen->operand ? chosen->operand : "", line.operands.count,
              chosen->name);

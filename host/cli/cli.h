@@ -10,7 +10,8 @@ enum {
   TS_FOR_DISASM = 4,
   TS_FOR_DEVICES = 64,
   TS_FOR_VIEW = 256,
-  TS_FOR_LEARN = 512
+  TS_FOR_LEARN = 512,
+  TS_FOR_EXEC = 1024
 };
 
 typedef struct ts_view_request {
@@ -25,6 +26,7 @@ typedef struct ts_command_line {
   ts_arena arena;
   ts_run_request request;
   ts_strings operands;
+  ts_strings words; // the options again, one word each
   const char *emit, *print_after, *output;
   ts_view_request view;
   int argc; // as given, from the command's name on
@@ -44,6 +46,7 @@ bool ts_print_output(const ts_command_line *line, const void *data, size_t bytes
                      ts_diags *diags); // to -o, or standard output
 
 int ts_command_run(ts_command_line *line);
+int ts_command_exec(ts_command_line *line);
 int ts_command_compile(ts_command_line *line);
 int ts_command_disasm(ts_command_line *line);
 int ts_command_devices(ts_command_line *line);

@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,8 +79,8 @@ enum { VIEW = TS_FOR_VIEW, LEARN = TS_FOR_LEARN };
 static const option_row rows[] = {
   {"sequence", "[DEVICE:]NAME", read_text, REQUEST(sequence), RUN | COMPILE, "which runtime sequence, if there are several", "Design"},
   {"insts", "FILE", read_text, REQUEST(insts), RUN | DISASM, "the instruction stream of an xclbin or PDI"},
-  {"symbols", "FILE", read_text, REQUEST(symbols), RUN, "a binary's lowered MLIR, for the names in messages"},
-  {"device", "NAME", read_text, REQUEST(device), RUN | COMPILE | DISASM, "the device, where the file does not name one"},
+  {"symbols", "FILE", read_text, REQUEST(symbols), RUN | TS_FOR_EXEC, "a binary's lowered MLIR, for the names in messages"},
+  {"device", "NAME", read_text, REQUEST(device), RUN | TS_FOR_EXEC | COMPILE | DISASM, "the device, where the file does not name one"},
   {"set", "NAME=VALUE", read_pair, REQUEST(settings), RUN | COMPILE, "change the design without editing it: my_fifo.depth=4"},
   {"lock", "NAME=VALUE", read_pair, REQUEST(locks), RUN, "replace a lock's initial value"},
 
@@ -89,21 +90,21 @@ static const option_row rows[] = {
   {"rtol", "X", read_tolerance, REQUEST(rtol), RUN, "relative tolerance of --expect (0)"},
   {"atol", "X", read_tolerance, REQUEST(atol), RUN, "absolute tolerance of --expect (0)"},
 
-  {"kernel", "FILE", read_list, REQUEST(kernels), RUN, "C, C++ or .so to run on the host, or an AIE object, archive or .s", "Kernels, matched by symbol"},
-  {"D", "NAME[=VALUE]", read_list, REQUEST(kernel_flags), RUN, "define a macro for C and C++ kernels"},
-  {"I", "FOLDER", read_list, REQUEST(kernel_flags), RUN, "look there for their headers"},
-  {"cost", "SYMBOL=CYCLES", read_pair, REQUEST(costs), RUN, "a kernel's time; without its code, the run is for timing only"},
+  {"kernel", "FILE", read_list, REQUEST(kernels), RUN | TS_FOR_EXEC, "C, C++ or .so to run on the host, or an AIE object, archive or .s", "Kernels, matched by symbol"},
+  {"D", "NAME[=VALUE]", read_list, REQUEST(kernel_flags), RUN | TS_FOR_EXEC, "define a macro for C and C++ kernels"},
+  {"I", "FOLDER", read_list, REQUEST(kernel_flags), RUN | TS_FOR_EXEC, "look there for their headers"},
+  {"cost", "SYMBOL=CYCLES", read_pair, REQUEST(costs), RUN | TS_FOR_EXEC, "a kernel's time; without its code, the run is for timing only"},
 
-  {"machine", "NAME|FILE.json", read_text, REQUEST(machine), RUN | TS_FOR_DEVICES, "clock, DDR and host; `tilesim devices` lists them", "Model"},
-  {"host", "reused|iron", read_choice, REQUEST(host), RUN, "how the host submits: a reused run object, or IRON's runtime"},
-  {"engine", "fast|reference", read_choice, REQUEST(engine), RUN, "the reference engine is slow and gives the same results"},
-  {"threads", "N", read_count, REQUEST(threads), RUN, "host threads for cores (all processors)"},
-  {"max-cycles", "N", read_count, REQUEST(max_cycles), RUN, "give up after this many cycles (20000000000)"},
+  {"machine", "NAME|FILE.json", read_text, REQUEST(machine), RUN | TS_FOR_EXEC | TS_FOR_DEVICES, "clock, DDR and host; `tilesim devices` lists them", "Model"},
+  {"host", "reused|iron", read_choice, REQUEST(host), RUN | TS_FOR_EXEC, "how the host submits: a reused run object, or IRON's runtime"},
+  {"engine", "fast|reference", read_choice, REQUEST(engine), RUN | TS_FOR_EXEC, "the reference engine is slow and gives the same results"},
+  {"threads", "N", read_count, REQUEST(threads), RUN | TS_FOR_EXEC, "host threads for cores (all processors)"},
+  {"max-cycles", "N", read_count, REQUEST(max_cycles), RUN | TS_FOR_EXEC, "give up after this many cycles (20000000000)"},
   {"launches", "N", read_count, REQUEST(launches), RUN, "run the sequence N times, each on the state that the last left"},
-  {"jitter", "SEED", read_count, REQUEST(jitter), RUN, "perturb latencies and arbitration, repeatably"},
-  {"strict", NULL, read_flag, REQUEST(strict), RUN, "treat hazards as faults"},
+  {"jitter", "SEED", read_count, REQUEST(jitter), RUN | TS_FOR_EXEC, "perturb latencies and arbitration, repeatably"},
+  {"strict", NULL, read_flag, REQUEST(strict), RUN | TS_FOR_EXEC, "treat hazards as faults"},
 
-  {"report", "FILE.json", read_text, REQUEST(report), RUN, "write cycles, findings and the use of each core and channel", "Output"},
+  {"report", "FILE.json", read_text, REQUEST(report), RUN | TS_FOR_EXEC, "write cycles, findings and the use of each core and channel", "Output"},
   {"emit", "input|physical|insts", read_text, LINE(emit), COMPILE, "the design as read, the design as routed, or its TXN stream"},
   {"print-after", "PASS", read_text, LINE(print_after), COMPILE, "the design as a pass leaves it"},
   {"o", "FILE", read_text, LINE(output), COMPILE | DISASM, "write there, not to standard output"},
@@ -149,7 +150,7 @@ static const option_row *row_of(int code) {
   return NULL;
 }
 
-bool ts_parse_options(ts_command_line *line, unsigned command, int argc, char **argv, ts_diags *diags) {
+static bool parse(ts_command_line *line, unsigned command, int argc, char **argv, ts_diags *diags) {
   struct option longs[TS_COUNT(rows) + 2] = {{"help", no_argument, NULL, 'h'}}, *next = longs + 1;
   ts_text shorts = {&line->arena};
   ts_put(&shorts, "-:h");
@@ -172,6 +173,10 @@ bool ts_parse_options(ts_command_line *line, unsigned command, int argc, char **
       return ts_error(diags, TS_NOWHERE, "`tilesim %s` has no option %s; see `tilesim %s --help`", argv[0],
                       optopt && optopt < FIRST_ROW ? ts_format(&line->arena, "-%c", optopt) : argv[optind - 1],
                       argv[0]);
+    if (row)
+      TS_PUSH(&line->arena, &line->words,
+              ts_format(&line->arena, "%s%s%s", spelled(&line->arena, row), row->value && row->name[1] ? "=" : "",
+                        row->value ? optarg : ""));
     if (code == 1)
       TS_PUSH(&line->arena, &line->operands, optarg);
     line->help |= code == 'h';
@@ -179,4 +184,15 @@ bool ts_parse_options(ts_command_line *line, unsigned command, int argc, char **
   for (; optind < argc; optind++)
     TS_PUSH(&line->arena, &line->operands, argv[optind]);
   return true;
+}
+
+// getopt's state belongs to the process, which may be a library user's.
+bool ts_parse_options(ts_command_line *line, unsigned command, int argc, char **argv, ts_diags *diags) {
+  static pthread_mutex_t getopt_lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&getopt_lock);
+  int position = optind;
+  bool ok = parse(line, command, argc, argv, diags);
+  optind = position;
+  pthread_mutex_unlock(&getopt_lock);
+  return ok;
 }

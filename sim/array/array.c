@@ -167,7 +167,7 @@ void ts_array_observe(ts_array *array, ts_observer *observer) {
   va_start(arguments, format);                                                                                         \
   const char *message = ts_vformat(&array->arena, format, arguments);                                                  \
   va_end(arguments);                                                                                                   \
-  bool first = !array->ended;                                                                                          \
+  bool first = !array->ended || !ts_failed(array->diags);                                                              \
   array->ended = true
 
 bool ts_array_fault(ts_array *array, const char *kind, ts_loc loc, const char *format, ...) {

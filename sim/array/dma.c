@@ -213,6 +213,20 @@ void ts_channel_reset(ts_array *array, ts_channel *channel) {
   go_idle(array, channel);
 }
 
+void ts_channel_rebase(ts_array *array, ts_channel *channel, const ts_host_buffer *buffer) {
+  uint64_t offset = channel->transfer.address - buffer->address;
+  if (channel->walk.base == &channel->spare)
+    return;
+  if (offset + 4 * channel->transfer.extent <= buffer->bytes) {
+    channel->walk.base = (uint32_t *)(buffer->data + offset);
+    return;
+  }
+  ts_array_fault(array, "host-out-of-range", ts_actor_loc(array, &channel->actor),
+                 "%s is still at work on %s, which is replaced by a buffer too small for it",
+                 ts_actor_name(array, &channel->actor), buffer->name);
+  ts_channel_reset(array, channel);
+}
+
 void ts_channel_control(ts_array *array, ts_channel *channel, uint32_t value) {
   channel->control = value;
   if (control_field(channel, TS_CONTROL_RESET))

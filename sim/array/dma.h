@@ -16,6 +16,7 @@
 #include "sim/array/stream.h"
 
 enum { TS_LONGEST_QUEUE = 4 };
+struct ts_host_buffer;
 
 // One of a tile's BDs, with what a channel needs of it worked out once.
 typedef struct ts_descriptor {
@@ -70,8 +71,8 @@ typedef struct ts_channel {
   ts_lock_waiter waiter;
   ts_mover mover;
   ts_walker walk;
-  ts_pipe *pipe;  // of an MM2S channel
-  uint32_t spare; // where a header or a stray word lands
+  ts_pipe *pipe;   // of an MM2S channel
+  uint32_t spare;  // where a header or a stray word lands
   ts_ddr_port ddr; // of a shim's channel
 
   uint64_t tokens, token_ready;
@@ -83,6 +84,8 @@ ts_channel *ts_channel_at(ts_array *array, ts_tile *tile, ts_direction direction
 void ts_channel_push(ts_array *array, ts_channel *channel, ts_task task);
 void ts_channel_control(ts_array *array, ts_channel *channel, uint32_t value);
 void ts_channel_reset(ts_array *array, ts_channel *channel);
+// A host buffer has been replaced under an unfinished transfer, which goes on in the new one if it fits there.
+void ts_channel_rebase(ts_array *array, ts_channel *channel, const struct ts_host_buffer *buffer);
 uint32_t ts_channel_status(const ts_channel *channel);
 uint64_t ts_channel_words(const ts_channel *channel); // moved so far, once the streams are settled
 

@@ -6,16 +6,25 @@ static const uint64_t LARGEST_ELASTIC = UINT64_C(1) << 30;
 static uint64_t argument_of(uint64_t address) { return (address >> TS_ARGUMENT_SHIFT) - 1; }
 
 void ts_bind_host_buffer(ts_array *array, const char *name, uint64_t address, uint8_t *data, uint64_t bytes) {
-  ts_host_buffer *buffer = TS_NEW(&array->arena, ts_host_buffer);
-  *buffer = (ts_host_buffer){name, address, bytes, data};
-  if (argument_of(address) >= TS_MOST_ARGUMENTS) {
-    TS_PUSH(&array->arena, &array->externals, buffer);
-    return;
+  bool external = argument_of(address) >= TS_MOST_ARGUMENTS;
+  ts_host_buffer *buffer = external ? ts_host_buffer_at(array, address, 0) : array->arguments[argument_of(address)];
+  if (!buffer || buffer->address != address) {
+    buffer = TS_NEW(&array->arena, ts_host_buffer);
+    if (external)
+      TS_PUSH(&array->arena, &array->externals, buffer);
+    else
+      array->arguments[argument_of(address)] = buffer;
   }
-  ts_host_buffer **slot = &array->arguments[argument_of(address)];
-  if (*slot)
-    ts_pages_unmap(&(*slot)->elastic);
-  *slot = buffer;
+  ts_host_buffer old = *buffer;
+  *buffer = (ts_host_buffer){name, address, bytes, data};
+  TS_EACH(actor, &array->actors) {
+    ts_channel *channel = (ts_channel *)*actor;
+    if ((*actor)->kind == TS_ACTOR_CHANNEL && (*actor)->tile->kind == TS_TILE_SHIM &&
+        channel->state != TS_CHANNEL_IDLE && old.data && channel->transfer.address - address < old.bytes &&
+        (data != old.data || bytes != old.bytes))
+      ts_channel_rebase(array, channel, buffer);
+  }
+  ts_pages_unmap(&old.elastic);
 }
 
 ts_host_buffer *ts_host_buffer_at(ts_array *array, uint64_t address, uint64_t wanted) {

@@ -230,13 +230,13 @@ static void use_cascade(struct ts_callees *calls, ts_request_kind kind) {
   calls->core->cycle++;
 }
 
-void tilesim_put_cascade(const void *word) {
+void ts_kernel_put_cascade(const void *word) {
   struct ts_callees *calls = running;
   memcpy(calls->core->wide, word, TS_CASCADE_BYTES);
   use_cascade(calls, TS_REQUEST_PUT_CASCADE);
 }
 
-void tilesim_get_cascade(void *word) {
+void ts_kernel_get_cascade(void *word) {
   struct ts_callees *calls = running;
   use_cascade(calls, TS_REQUEST_GET_CASCADE);
   memcpy(word, calls->core->wide, TS_CASCADE_BYTES);

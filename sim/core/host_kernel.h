@@ -49,5 +49,9 @@ typedef struct ts_call_site {
 const ts_call_site *ts_running_host_call(void);
 
 // For kernels. Each moves one 512-bit word.
-__attribute__((visibility("default"))) void tilesim_put_cascade(const void *word);
-__attribute__((visibility("default"))) void tilesim_get_cascade(void *word);
+#pragma GCC visibility push(default)
+void tilesim_put_cascade(const void *word);
+void tilesim_get_cascade(void *word);
+void ts_kernel_put_cascade(const void *word);
+void ts_kernel_get_cascade(void *word);
+#pragma GCC visibility pop

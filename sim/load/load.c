@@ -16,6 +16,22 @@ static bool refuse_pointer(const ts_source *file, ts_diags *diags) {
          !ts_error(diags, (ts_loc){file}, "this is a Git LFS pointer and not the file itself; run `git lfs pull`");
 }
 
+static bool read_instructions(const ts_loader *loader, ts_txn *txn, const ts_device **device) {
+  return ts_is_elf(loader->file) ? ts_read_wrapped_stream(loader, txn, device)
+                                 : ts_read_stream(loader, ts_span_of(loader->file), txn, device);
+}
+
+static bool suits(const ts_device *implied, const ts_device *device, ts_loc loc, ts_diags *diags) {
+  return !device || !implied || device->arch == implied->arch ||
+         ts_error(diags, loc, "this design is for %s, not for %s", implied->name, device->name);
+}
+
+bool ts_load_stream(ts_arena *arena, const ts_source *insts, const ts_device *device, ts_txn *txn, ts_diags *diags) {
+  const ts_device *implied = NULL;
+  return read_instructions(&(ts_loader){arena, diags, insts}, txn, &implied) &&
+         suits(implied, device, (ts_loc){insts}, diags);
+}
+
 static bool load_pair(ts_loader *loader, const ts_source *insts, ts_image *image, const ts_device **device,
                       int *columns) {
   if (!ts_is_configuration(ts_span_of(loader->file)))
@@ -28,8 +44,7 @@ static bool load_pair(ts_loader *loader, const ts_source *insts, ts_image *image
     return true;
   loader->file = insts;
   ts_sequence sequence = {"sequence", {insts}};
-  bool read = ts_is_elf(insts) ? ts_read_wrapped_stream(loader, &sequence.txn, device)
-                               : ts_read_stream(loader, ts_span_of(insts), &sequence.txn, device);
+  bool read = read_instructions(loader, &sequence.txn, device);
   TS_PUSH(loader->arena, &image->sequences, sequence);
   return read;
 }
@@ -51,8 +66,8 @@ bool ts_load(ts_arena *arena, const ts_source *file, const ts_source *insts, con
   if (!device && !implied)
     return ts_error(diags, loc,
                     "this design needs its instruction stream: pass --insts FILE, or --device NAME to go without");
-  if (device && implied && device->arch != implied->arch)
-    return ts_error(diags, loc, "this design is for %s, not for %s", implied->name, device->name);
+  if (!suits(implied, device, loc, diags))
+    return false;
   device = device ? device : implied;
   // The first NPU had a fifth column, without a shim DMA, that its early xclbins count.
   if (columns > device->columns + (device->arch == TS_AIE2))

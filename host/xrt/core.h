@@ -1,0 +1,27 @@
+// What the parts of libxrt_coreutil share. It reaches the simulator only through tilesim.h.
+#pragma once
+
+#include "host/xrt/include/xrt/tilesim_xrt.h"
+#include "support/file.h"
+#include "support/pages.h"
+
+struct ts_xrt_file {
+  ts_arena arena;
+  const ts_source *source;
+  TS_VEC(const char *) kernels;
+  uint8_t uuid[16];
+  bool is_elf, takes_opcode; // since mid 2024, a kernel's first argument is an opcode
+};
+
+struct ts_xrt_bo {
+  ts_xrt_bo *whole; // itself, or the buffer that it is part of
+  uint8_t *host, *device;
+  size_t bytes;
+  atomic_int users;
+  ts_pages host_pages, device_pages;
+  bool sent, fetched, written, warned; // synced to the device, and from it; changed by a run
+};
+
+bool ts_xrt_fail(const char *format, ...) TS_PRINTF(1); // returns false
+void ts_xrt_check_sent(ts_xrt_bo *bo, size_t argument);
+uint64_t ts_xrt_sample(const ts_xrt_bo *bo); // a hash of some of the device's copy
