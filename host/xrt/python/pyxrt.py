@@ -147,6 +147,7 @@ class bo:
         host_only = 1 << 29
 
     normal, cacheable, host_only = flags.normal, flags.cacheable, flags.host_only
+    _handle: int
 
     def __init__(self, owner: device | hw_context | bo, size: int, flags_or_offset: int = 0, group: int = 0) -> None:
         self._size = int(size)
