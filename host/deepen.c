@@ -6,15 +6,11 @@ enum { DEEPEST = 64, MOST_FIFOS_TRIED = 6 };
 
 static ts_status try_depth(ts_simulation *stuck, const char *fifo, int depth) {
   enum { CYCLES_ALLOWED = 1 << 26 }; // beyond those before the deadlock
-  ts_run_request request = *stuck->request;
-  ts_pair deeper = {ts_format(&stuck->arena, "%s.depth", fifo), ts_format(&stuck->arena, "%d", depth)};
-  request.settings = request.outputs = request.expectations = (ts_pairs){0};
-  TS_EACH(setting, &stuck->request->settings)
-    if (strcmp(setting->key, deeper.key) != 0)
-      TS_PUSH(&stuck->arena, &request.settings, *setting);
-  TS_PUSH(&stuck->arena, &request.settings, deeper);
+  ts_run_request request = ts_derive_request(stuck->request);
+  ts_change_request(&stuck->arena, &request,
+                    (ts_pair){ts_format(&stuck->arena, "%s.depth", fifo), ts_format(&stuck->arena, "%d", depth)});
+  request.outputs = request.expectations = (ts_pairs){0};
   request.text = stuck->design.source;
-  request.report = NULL;
   request.engine = TS_ENGINE_FAST;
   request.strict = false;
   request.max_cycles = 64 * stuck->cycles + CYCLES_ALLOWED;

@@ -33,15 +33,14 @@ static bool open_kernels(ts_opened_design *design, const ts_run_request *request
     else if (!request->open_kernels && !ts_host_kernels_open(design->kernels, *path, *path, diags))
       return false;
   }
-  if (request->open_kernels)
-    return true;
   TS_EACH(cost, &request->costs) {
     int64_t cycles;
     if (!ts_parse_integer(cost->value, 0, INT32_MAX, &cycles))
       return ts_error(diags, TS_NOWHERE, "--cost %s=%s: a cost is a whole number of cycles", cost->key, cost->value);
     ts_host_kernels_declare_cost(design->kernels, cost->key, cycles);
   }
-  return !sources.count || ts_build_kernels(design->kernels, &sources, &request->kernel_flags, diags);
+  return !sources.count || request->open_kernels ||
+         ts_build_kernels(design->kernels, &sources, &request->kernel_flags, diags);
 }
 
 static bool check_costs(const ts_opened_design *design, const ts_run_request *request, ts_diags *diags) {
@@ -78,7 +77,7 @@ static bool compile(ts_opened_design *design, const ts_source *file, const ts_ru
   for (size_t i = 0; i < options.setting_count && !options.stop_after; i++)
     if (!options.settings[i].used)
       return ts_error(diags, TS_NOWHERE, "--set %s: the design has no such setting", options.settings[i].name);
-  return !options.link || check_costs(design, request, diags);
+  return !options.link || options.stop_after || check_costs(design, request, diags);
 }
 
 // Upstream's build leaves the lowered design in NAME.prj beside its outputs.
@@ -143,7 +142,10 @@ static bool load(ts_opened_design *design, const ts_source *file, const ts_run_r
 
 bool ts_design_open(ts_opened_design *design, const ts_run_request *request, const char *stop_after, bool to_run,
                     ts_diags *diags) {
-  *design = (ts_opened_design){.kernels = request->open_kernels ? request->open_kernels : &design->own_kernels};
+  *design = (ts_opened_design){.kernels = &design->own_kernels};
+  if (request->open_kernels)
+    design->own_kernels = (ts_host_kernels){
+        .libraries = request->open_kernels->libraries, .functions = request->open_kernels->functions, .borrowed = true};
   if (request->device && !ts_device_named(request->device))
     return ts_error(diags, TS_NOWHERE, "there is no device '%s'; `tilesim devices` lists them", request->device);
   const ts_source *file = request->text ? request->text : ts_read_file(&design->arena, request->design, diags);

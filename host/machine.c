@@ -9,7 +9,22 @@
 
 static const char PREFIX[] = "machine.";
 
-bool ts_is_machine_setting(const char *name) { return strncmp(name, PREFIX, strlen(PREFIX)) == 0; }
+static bool starts_with(const char *name, const char *prefix) { return strncmp(name, prefix, strlen(prefix)) == 0; }
+
+bool ts_is_machine_setting(const char *name) { return starts_with(name, PREFIX) || strcmp(name, "what-if") == 0; }
+
+static void suppose(ts_machine *machine, const char *what, ts_diags *diags) {
+  if (strcmp(what, "long-rows") == 0) {
+    machine->what_if.long_rows = true;
+  } else if (strcmp(what, "two-channels") == 0) {
+    machine->what_if.two_channels = true;
+    machine->ddr.channel_gbs *= 2;
+  } else if (strcmp(what, "free-controller") == 0) {
+    machine->controller = (__typeof__(machine->controller)){machine->controller.head_start_ns};
+  } else if (strcmp(what, "none") != 0) {
+    ts_error(diags, TS_NOWHERE, "--set what-if=%s: it takes long-rows, two-channels, free-controller or none", what);
+  }
+}
 
 // `where` is the file or the option. A value that is not a number is NAN.
 static bool set_parameter(ts_machine *machine, const char *where, const char *name, double value, ts_diags *diags) {
@@ -18,7 +33,8 @@ static bool set_parameter(ts_machine *machine, const char *where, const char *na
     i++;
   if (!parameter)
     return ts_error(diags, TS_NOWHERE,
-                    "%s: a machine has no parameter '%s'; `tilesim devices --machine krackan` shows them all", where, name);
+                    "%s: a machine has no parameter '%s'; `tilesim devices --machine krackan` shows them all", where,
+                    name);
   if (!(value >= parameter->lowest && value <= parameter->highest))
     return ts_error(diags, TS_NOWHERE, "%s: %s must be a number from %g to %g", where, name, parameter->lowest,
                     parameter->highest);
@@ -30,8 +46,9 @@ static bool copy_named(ts_machine *machine, const char *name, ts_diags *diags) {
   const ts_machine *found = ts_machine_named(name);
   if (found)
     *machine = *found;
-  return found || ts_error(diags, TS_NOWHERE,
-                           "there is no machine '%s'; `tilesim devices` lists them, and a file's name must end in .json", name);
+  return found ||
+         ts_error(diags, TS_NOWHERE,
+                  "there is no machine '%s'; `tilesim devices` lists them, and a file's name must end in .json", name);
 }
 
 static bool read_members(ts_arena *arena, ts_machine *machine, const char *path, const char *group, json_t *object,
@@ -79,7 +96,9 @@ const ts_machine *ts_choose_machine(ts_arena *arena, const ts_run_request *reque
   TS_EACH(setting, &request->settings) {
     char *end;
     double value = strtod(setting->value, &end);
-    if (ts_is_machine_setting(setting->key) && !ts_failed(diags))
+    if (strcmp(setting->key, "what-if") == 0)
+      suppose(machine, setting->value, diags);
+    else if (starts_with(setting->key, PREFIX) && !ts_failed(diags))
       set_parameter(machine, "--set", setting->key + strlen(PREFIX), *end ? NAN : value, diags);
   }
   return ts_failed(diags) ? NULL : machine;

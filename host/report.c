@@ -1,13 +1,12 @@
 #include "host/report.h"
 
+#include "host/performance/explain.h"
 #include "sim/analysis/usage.h"
 #include "sim/array/names.h"
+#include "sim/array/trace/tracer.h"
 #include "support/json.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-static const char *const BASES[] = {"exact", "declared", "estimated"};
 
 double ts_time_us(const ts_simulation *simulation) {
   return (double)simulation->cycles / simulation->array->options.machine->clock_mhz;
@@ -18,7 +17,7 @@ double ts_host_us(const ts_simulation *simulation) {
   return ts_time_us(simulation) + (simulation->sequence ? machine->dispatch_us[simulation->request->host] : 0);
 }
 
-static const char *size_text(ts_arena *arena, uint64_t bytes) {
+const char *ts_size_text(ts_arena *arena, uint64_t bytes) {
   static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
   size_t unit = 0;
   double amount = (double)bytes;
@@ -34,13 +33,13 @@ void ts_write_summary(ts_simulation *simulation, ts_text *out) {
   ts_usage usage = ts_measure_usage(array);
   ts_putf(out, "cycles   %" PRIu64 " on %s", simulation->cycles, simulation->config->device->name);
   if (usage.has_cores)
-    ts_putf(out, ", with %s core time", BASES[usage.basis]);
+    ts_putf(out, ", with %s core time", ts_basis_name(usage.basis));
   ts_putf(out, "\ntime     %.2f us at %.0f MHz (%s)", ts_time_us(simulation), machine->clock_mhz, machine->name);
   if (simulation->sequence)
     ts_putf(out, "; %.0f us as the host would time it", ts_host_us(simulation));
   ts_putf(out, "\nmoved    %s from DDR, %s to DDR, %s over all streams\n",
-          size_text(out->arena, usage.ddr_bytes[TS_MM2S]), size_text(out->arena, usage.ddr_bytes[TS_S2MM]),
-          size_text(out->arena, usage.stream_bytes));
+          ts_size_text(out->arena, usage.ddr_bytes[TS_MM2S]), ts_size_text(out->arena, usage.ddr_bytes[TS_S2MM]),
+          ts_size_text(out->arena, usage.stream_bytes));
   for (size_t i = 0; i < TS_MIN(usage.parts.count, BUSIEST_SHOWN) && simulation->cycles; i++)
     ts_putf(out, "%-7s %4.0f%% %s\n", i ? "" : "busiest",
             100.0 * (double)usage.parts.items[i].busy / (double)simulation->cycles,
@@ -48,11 +47,14 @@ void ts_write_summary(ts_simulation *simulation, ts_text *out) {
   if (usage.approximated)
     ts_putf(out, "approximate: hardware may give other low bits for instructions such as %.*s\n",
             (int)strcspn(usage.approximated, " "), usage.approximated);
+  ts_describe_trace_gaps(array, out);
   if (usage.timing_only)
     ts_put(out, "timing only: kernels with a --cost and no code computed nothing\n");
   if (simulation->expectations.count && !ts_failed(&simulation->diags))
     ts_putf(out, "checked  %zu output%s as expected\n", simulation->expectations.count,
             simulation->expectations.count == 1 ? " is" : "s are");
+  if (simulation->path_finder)
+    ts_write_explanation(simulation, &usage, out);
 }
 
 static json_t *findings_json(ts_simulation *simulation) {
@@ -106,7 +108,7 @@ void ts_write_report(ts_simulation *simulation, ts_text *out) {
       "time_us", ts_time_us(simulation),
       "host_us", ts_host_us(simulation),
       "bundles", (json_int_t)usage.bundles,
-      "core_time", BASES[usage.basis],
+      "core_time", ts_basis_name(usage.basis),
             "timing_only", usage.timing_only,
       "approximate", usage.approximated != NULL,
       "bytes", "from_ddr", (json_int_t)usage.ddr_bytes[TS_MM2S], "to_ddr", (json_int_t)usage.ddr_bytes[TS_S2MM],
@@ -117,12 +119,12 @@ void ts_write_report(ts_simulation *simulation, ts_text *out) {
       "wall", "compile_s", simulation->wall.compile_s, "io_s", simulation->wall.io_s,
               "simulate_s", simulation->wall.simulate_s);
   // clang-format on
-  char *text = json_dumps(report, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+  ts_add_performance(simulation, &usage, report);
+  const char *text = ts_json_dump(out->arena, report, JSON_INDENT(1));
   if (text)
     ts_putf(out, "%s\n", text);
   else
     ts_bug(&simulation->diags, TS_NOWHERE, "the report cannot be written as JSON");
-  free(text);
   json_decref(report);
 }
 

@@ -25,12 +25,17 @@ typedef struct ts_run_request {
   double rtol, atol;
   ts_host_style host;
   enum { TS_ENGINE_FAST, TS_ENGINE_REFERENCE } engine;
-  bool strict;
+  bool strict, explain;
   uint64_t threads, max_cycles;
   uint64_t launches, jitter; // the latter a seed, or 0 for none
-  const char *report, *symbols;
-  struct ts_host_kernels *open_kernels; // another design's, to be used in place of building these again
+  const char *report, *trace, *symbols;
+  struct ts_host_kernels *open_kernels; // another design's, whose code is used in place of building it again
 } ts_run_request;
 
 // A whole number in decimal or hexadecimal, and nothing else.
 bool ts_parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t *value);
+
+// A copy whose lists can grow without touching the original's. It writes no files and explains nothing.
+ts_run_request ts_derive_request(const ts_run_request *request);
+// As --set, in place of any earlier value. The names `machine` and `KERNEL.cost` stand for --machine and --cost.
+void ts_change_request(ts_arena *arena, ts_run_request *request, ts_pair change);

@@ -2,12 +2,16 @@
 
 #include "host/deepen.h"
 #include "host/machine.h"
+#include "host/performance/advice.h"
 #include "host/report.h"
+#include "sim/analysis/critical_path.h"
 #include "sim/analysis/deadlock.h"
 #include "sim/analysis/leftovers.h"
 #include "sim/analysis/live_bds.h"
+#include "sim/analysis/occupancy.h"
 #include "sim/analysis/spin.h"
 #include "sim/engine/engine.h"
+#include "sim/trace/timeline.h"
 #include "support/clock.h"
 
 #include <inttypes.h>
@@ -34,6 +38,13 @@ static bool build_array(ts_simulation *simulation) {
   ts_watch_live_bds(simulation->array);
   if (request->launches > 1)
     ts_watch_leftovers(simulation->array);
+  if (request->explain) {
+    simulation->path_finder = ts_watch_critical_path(simulation->array);
+    simulation->occupancy = ts_watch_occupancy(simulation->array);
+  }
+  if (request->trace &&
+      !(simulation->timeline = ts_timeline_open(simulation->array, request->trace, &simulation->diags)))
+    return false;
   ts_array_configure(simulation->array, simulation->config);
   return !ts_failed(&simulation->diags);
 }
@@ -194,6 +205,8 @@ bool ts_simulation_run(ts_simulation *simulation) {
 
 bool ts_simulation_finish(ts_simulation *simulation) {
   const ts_run_request *request = simulation->request;
+  if (request->explain && simulation->ran && !simulation->under_way && !ts_failed(&simulation->diags))
+    ts_advise(simulation);
   double start = ts_seconds();
   ts_diags writing = {0};
   ts_outputs files = {&simulation->arena};
@@ -210,6 +223,8 @@ bool ts_simulation_finish(ts_simulation *simulation) {
   simulation->wall.io_s += ts_seconds() - start;
   if (request->report && simulation->ran && !ts_failed(&writing))
     ts_stage_report(simulation, &files, request->report, &writing);
+  if (simulation->timeline && simulation->ran && !ts_failed(&writing))
+    ts_stage_timeline(simulation->timeline, &files, &writing);
   ts_commit_files(&files, &writing);
   TS_EACH(diag, &writing.list)
     ts_diags_add(&simulation->diags, *diag);
@@ -218,6 +233,7 @@ bool ts_simulation_finish(ts_simulation *simulation) {
 }
 
 void ts_simulation_close(ts_simulation *simulation) {
+  ts_timeline_close(simulation->timeline);
   ts_array_destroy(simulation->array);
   TS_EACH(binding, &simulation->bindings)
     ts_pages_unmap(&(*binding)->pages);

@@ -36,6 +36,10 @@ typedef struct ts_simulation {
   const ts_config *config;
   ts_array *array;
   ts_races *races;
+  struct ts_path_finder *path_finder; // these three with `explain`
+  struct ts_occupancy *occupancy;
+  struct ts_advice *advice;
+  struct ts_timeline *timeline; // with `trace`
 
   TS_VEC(ts_binding *) bindings; // first the sequence's parameters, in order
   TS_VEC(ts_expectation) expectations;

@@ -35,6 +35,9 @@ typedef struct ts_machine {
     double task_interval_ns;
   } controller;
   double dispatch_us[2]; // by ts_host_style
+  struct {
+    bool long_rows, two_channels; // no machine has these: they bound what a change to a design could gain
+  } what_if;
 } ts_machine;
 
 typedef struct ts_machine_parameter {

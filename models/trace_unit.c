@@ -91,11 +91,12 @@ static const struct {
   const char *name;
   uint32_t events_base, switch_base;
   const event_row *events;
+  uint32_t lock_selection;
 } units[] = {
     [TS_UNIT_CORE] = {"core", 0x34000, 0x3F000, core_events},
-    [TS_UNIT_MEMORY] = {"core tile's memory", 0x14000, 0x3F000, memory_events},
-    [TS_UNIT_SHIM] = {"shim tile", 0x34000, 0x3F000, shim_events},
-    [TS_UNIT_MEM_TILE] = {"memory tile", 0x94000, 0xB0000, mem_tile_events},
+    [TS_UNIT_MEMORY] = {"core tile's memory", 0x14000, 0x3F000, memory_events, 0x1F100},
+    [TS_UNIT_SHIM] = {"shim tile", 0x34000, 0x3F000, shim_events, 0x14100},
+    [TS_UNIT_MEM_TILE] = {"memory tile", 0x94000, 0xB0000, mem_tile_events, 0xC0400},
 };
 
 static const struct {
@@ -169,6 +170,19 @@ int ts_trace_event_named(ts_trace_unit unit, const char *name) {
   }
   return -1;
 }
+
+const char *ts_trace_event_name(ts_arena *arena, ts_trace_unit unit, int number) {
+  for (const event_row *row = units[unit].events; row->name; row++) {
+    int past = number - row->number, fixed = (int)strcspn(row->name, "#");
+    if (!row->count && !past)
+      return row->name;
+    if (row->count && past >= 0 && past % row->step == 0 && past / row->step < row->count)
+      return ts_format(arena, "%.*s%d%s", fixed, row->name, past / row->step, row->name + fixed + 1);
+  }
+  return ts_format(arena, "%d", number);
+}
+
+uint32_t ts_lock_selection_offset(ts_trace_unit unit) { return units[unit].lock_selection; }
 
 uint32_t ts_trace_register_offset(ts_trace_unit unit, ts_trace_register which) {
   return (registers[which].in_switch ? units[unit].switch_base : units[unit].events_base) + registers[which].offset;

@@ -1,10 +1,8 @@
 // The trace units of AIE2 and AIE2P tiles: their registers and the numbers of their events. A core tile has two units.
 // Source: aie-rt's xaiemlgbl_params.h and xaie_events_aieml.h.
-//
-// Not modelled: the simulator accepts writes to these registers, and produces no trace packets.
 #pragma once
 
-#include "support/util.h"
+#include "support/arena.h"
 
 // In the order of a trace packet's type.
 typedef enum ts_trace_unit { TS_UNIT_CORE, TS_UNIT_MEMORY, TS_UNIT_SHIM, TS_UNIT_MEM_TILE } ts_trace_unit;
@@ -35,6 +33,11 @@ typedef struct ts_trace_field {
 int ts_trace_register_named(const char *name);
 const ts_trace_field *ts_trace_field_named(const char *name);
 int ts_trace_event_named(ts_trace_unit unit, const char *name);
+const char *ts_trace_event_name(ts_arena *arena, ts_trace_unit unit, int number);
+
+// Which locks and, in a memory tile, which channels raise the events of those numbers.
+enum { TS_MEM_TILE_DMA_SELECTION = 0xA06A0 };
+uint32_t ts_lock_selection_offset(ts_trace_unit unit); // of the first of 8 words
 
 uint32_t ts_trace_register_offset(ts_trace_unit unit, ts_trace_register which);
 const char *ts_trace_unit_name(ts_trace_unit unit);

@@ -44,21 +44,35 @@ bool ts_check_writable(ts_arena *arena, const char *path, ts_diags *diags) {
   return (!S_ISDIR(status.st_mode) && !access(path, W_OK)) || cannot_write(path, diags);
 }
 
-bool ts_stage_file(ts_outputs *outputs, const char *path, const ts_bytes *parts, size_t part_count, ts_diags *diags) {
+FILE *ts_stage_stream(ts_outputs *outputs, const char *path, ts_diags *diags) {
   struct stat status;
   bool exists = !stat(path, &status), replace = !exists || S_ISREG(status.st_mode); // a pipe or device is written to
   char resolved[PATH_MAX];
   ts_staged_file staged = {exists && realpath(path, resolved) ? ts_strdup(outputs->arena, resolved) : path};
   staged.temporary = ts_format(outputs->arena, "%s.%d-%zu.tmp", staged.path, getpid(), outputs->files.count);
   FILE *file = replace ? fopen(staged.temporary, "wbx") : fopen(path, "wb");
-  if (!file)
-    return cannot_write(path, diags);
+  if (!file) {
+    cannot_write(path, diags);
+    return NULL;
+  }
   if (replace)
     TS_PUSH(outputs->arena, &outputs->files, staged);
-  bool ok = !(exists && replace) || !fchmod(fileno(file), status.st_mode & ACCESSPERMS);
-  for (size_t i = 0; ok && i < part_count; i++)
-    ok = !parts[i].count || fwrite(parts[i].data, parts[i].count, 1, file) == 1;
+  if (exists && replace && fchmod(fileno(file), status.st_mode & ACCESSPERMS))
+    cannot_write(path, diags);
+  return file;
+}
+
+bool ts_close_stream(FILE *file, const char *path, ts_diags *diags) {
+  bool ok = !ferror(file);
   return (!fclose(file) && ok) || cannot_write(path, diags);
+}
+
+bool ts_stage_file(ts_outputs *outputs, const char *path, const ts_bytes *parts, size_t part_count, ts_diags *diags) {
+  FILE *file = ts_stage_stream(outputs, path, diags);
+  for (size_t i = 0; file && i < part_count; i++)
+    if (parts[i].count)
+      fwrite(parts[i].data, parts[i].count, 1, file);
+  return file && ts_close_stream(file, path, diags);
 }
 
 bool ts_commit_files(ts_outputs *outputs, ts_diags *diags) {

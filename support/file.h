@@ -3,6 +3,8 @@
 
 #include "support/diag.h"
 
+#include <stdio.h>
+
 #define TS_LARGEST_DESIGN_FILE ((size_t)1 << 30)
 
 // Reads a file, or standard input for "-", into the arena. Binary files too: `length` counts the bytes.
@@ -25,6 +27,8 @@ typedef struct ts_bytes {
 
 bool ts_check_writable(ts_arena *arena, const char *path, ts_diags *diags);
 bool ts_stage_file(ts_outputs *outputs, const char *path, const ts_bytes *parts, size_t part_count, ts_diags *diags);
+FILE *ts_stage_stream(ts_outputs *outputs, const char *path, ts_diags *diags); // to be written bit by bit; or NULL
+bool ts_close_stream(FILE *file, const char *path, ts_diags *diags);
 bool ts_commit_files(ts_outputs *outputs, ts_diags *diags); // discards them instead if `diags` holds an error
 
 char *ts_temporary_template(ts_arena *arena); // for mkstemp or mkdtemp

@@ -62,7 +62,9 @@ typedef TS_VEC(ts_claim) ts_claims;
 void ts_add_claim(const ts_pass *pass, ts_claims *claims, const ts_op *op, int64_t amount); // sums by owner
 void ts_note_claims(const ts_pass *pass, ts_claims *claims, const char *unit);              // sorts them
 
-// The setting `owner.property`, marked as used; or NULL.
+// The setting `owner.property`, marked as used; or NULL. A setting's owner may be a pattern.
 const ts_setting *ts_find_setting(const ts_pass *pass, const char *owner, const char *property);
+// Its value's place among `words`, which end in NULL. -1: there is no such setting, or an error.
+int ts_setting_choice(const ts_pass *pass, const char *owner, const char *property, const char *const *words);
 
 int64_t ts_stack_bytes(const ts_op *core);

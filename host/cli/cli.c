@@ -28,6 +28,20 @@ static const command commands[] = {
      "\n"
      "Exit status: 0 finished, 1 an --expect differs, 2 input rejected or not modelled, 3 deadlock,\n"
      "4 a fault that hardware would flag or silently get wrong, 5 a limit was reached.\n"},
+    {"sweep", "[DESIGN...]", "run variants of a design, and rank them", ts_command_sweep, TS_FOR_SWEEP,
+     "Runs every combination of the designs, the --each alternatives, and the values that --set, --cost\n"
+     "and --machine list between commas. It ranks them by time and checks that their outputs agree.\n"
+     "\n"
+     "Settings: FIFO.depth, FIFO.transport (auto, dma, shared_mem), FIFO.switching (circuit, packet),\n"
+     "FIFO.burst (bytes), TILE.position (COLUMN:ROW), routes.strategy (shortest, rows-first,\n"
+     "columns-first), KERNEL.cost, machine, machine.PARAMETER. A FIFO may be a pattern such as 'a*'.\n",
+     "  tilesim sweep add.mlir --set in.depth=1,2,4 --set out.depth=1,2 --in 0=x.npy\n"
+     "  tilesim sweep --each 'small.mlir --cost mm=300' --each 'large.mlir --cost mm=2100' --csv mm.csv\n"
+     "  parallel tilesim sweep add.mlir --set in.depth=1,2,4,8 --shard {}/2 --report part{}.json ::: 0 1\n"
+     "  tilesim sweep --merge part*.json --plot depths.svg\n"},
+    {"diff", "A.json B.json", "explain the difference between two reports", ts_command_diff, 0,
+     "The files come from `tilesim run --report`. If both runs had --explain, it compares their critical\n"
+     "paths and fifos too.\n"},
     {"view", "DESIGN", "watch a design run, or save a picture of it", ts_command_view, TS_FOR_RUN | TS_FOR_VIEW,
      "Runs the design as `tilesim run` does, and opens a window in which the run can be played, rewound\n"
      "and taken apart. Press h there for the keys. A deadlock opens with its waits drawn.\n",
@@ -85,7 +99,7 @@ static void describe_all(FILE *out) {
         "Usage: tilesim COMMAND [OPTIONS]\n\n",
         out);
   for (const command *each = commands; each < commands + TS_COUNT(commands); each++)
-    fprintf(out, "  %-8s %-10s %s\n", each->name, each->operand ? each->operand : "", each->summary);
+    fprintf(out, "  %-8s %-13s %s\n", each->name, each->operand ? each->operand : "", each->summary);
   fputs("\n`tilesim COMMAND --help` explains a command, with examples.\n", out);
 }
 
@@ -98,10 +112,12 @@ static void describe(const command *chosen, ts_arena *arena) {
     printf("\nExamples:\n%s", chosen->examples);
 }
 
-// As the usage line reads: NAME is one operand, [NAME] at most one, NAME... at least one.
+// As the usage line reads: NAME is one operand, [NAME] at most one, NAME... at least one, [NAME...] any, A B two.
 static bool takes_operands(const command *chosen, size_t count) {
   if (!chosen->operand)
     return count == 0;
+  if (strchr(chosen->operand, ' '))
+    return count == 2;
   return count == 1 || (count == 0 ? chosen->operand[0] == '[' : strstr(chosen->operand, "...") != NULL);
 }
 
@@ -111,8 +127,10 @@ static int dispatch(const command *chosen, int argc, char **argv) {
   if (ts_parse_options(&line, chosen->options, argc, argv, &diags) && !line.help &&
       !takes_operands(chosen, line.operands.count))
     ts_error(&diags, TS_NOWHERE, "`tilesim %s` takes %s%s, and was given %zu; see `tilesim %s --help`", chosen->name,
-             chosen->operand ? "one " : "no files", chosen->operand ? chosen->operand : "", line.operands.count,
-             chosen->name);
+             !chosen->operand               ? "no files"
+             : strchr(chosen->operand, ' ') ? ""
+                                            : "one ",
+             chosen->operand ? chosen->operand : "", line.operands.count, chosen->name);
   line.request.design = line.operands.count ? line.operands.items[0] : NULL;
   int status = ts_print_diags(&diags);
   if (!status && line.help)

@@ -9,6 +9,7 @@ enum {
   TS_FOR_COMPILE = 2,
   TS_FOR_DISASM = 4,
   TS_FOR_DEVICES = 64,
+  TS_FOR_SWEEP = 128,
   TS_FOR_VIEW = 256,
   TS_FOR_LEARN = 512,
   TS_FOR_EXEC = 1024
@@ -31,7 +32,9 @@ typedef struct ts_command_line {
   ts_view_request view;
   int argc; // as given, from the command's name on
   char **argv;
-  bool help;
+  const char *csv, *plot, *shard;
+  ts_strings each;
+  bool help, merge;
 } ts_command_line;
 
 int ts_cli_main(int argc, char **argv);
@@ -49,6 +52,8 @@ int ts_command_run(ts_command_line *line);
 int ts_command_exec(ts_command_line *line);
 int ts_command_compile(ts_command_line *line);
 int ts_command_disasm(ts_command_line *line);
+int ts_command_sweep(ts_command_line *line);
+int ts_command_diff(ts_command_line *line);
 int ts_command_devices(ts_command_line *line);
 int ts_command_view(ts_command_line *line); // and learn
 const char *ts_beside_program(ts_arena *arena, const char *name);

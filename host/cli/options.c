@@ -43,6 +43,17 @@ static const char *read_pair(ts_command_line *line, const option_row *row, void 
   return NULL;
 }
 
+// A sweep splits the values first.
+static const char *read_setting(ts_command_line *line, const option_row *row, void *field, const char *value) {
+  ts_pairs read = {0};
+  const char *wanted = read_pair(line, row, &read, value);
+  if (!wanted && strchr(read.items->value, ','))
+    TS_PUSH(&line->arena, (ts_pairs *)field, *read.items);
+  else if (!wanted)
+    ts_change_request(&line->arena, &line->request, *read.items);
+  return wanted;
+}
+
 static const char *read_tolerance(ts_command_line *line, const option_row *row, void *field, const char *value) {
   (void)line, (void)row;
   char *end;
@@ -72,7 +83,7 @@ static const char *read_choice(ts_command_line *line, const option_row *row, voi
 
 #define REQUEST(member) offsetof(ts_command_line, request.member)
 #define LINE(member) offsetof(ts_command_line, member)
-enum { RUN = TS_FOR_RUN, COMPILE = TS_FOR_COMPILE, DISASM = TS_FOR_DISASM };
+enum { RUN = TS_FOR_RUN | TS_FOR_SWEEP, SWEEP = TS_FOR_SWEEP, COMPILE = TS_FOR_COMPILE, DISASM = TS_FOR_DISASM };
 enum { VIEW = TS_FOR_VIEW, LEARN = TS_FOR_LEARN };
 
 // clang-format off
@@ -81,7 +92,7 @@ static const option_row rows[] = {
   {"insts", "FILE", read_text, REQUEST(insts), RUN | DISASM, "the instruction stream of an xclbin or PDI"},
   {"symbols", "FILE", read_text, REQUEST(symbols), RUN | TS_FOR_EXEC, "a binary's lowered MLIR, for the names in messages"},
   {"device", "NAME", read_text, REQUEST(device), RUN | TS_FOR_EXEC | COMPILE | DISASM, "the device, where the file does not name one"},
-  {"set", "NAME=VALUE", read_pair, REQUEST(settings), RUN | COMPILE, "change the design without editing it: my_fifo.depth=4"},
+  {"set", "NAME=VALUE", read_setting, REQUEST(settings), RUN | COMPILE, "change the design without editing it: my_fifo.depth=4"},
   {"lock", "NAME=VALUE", read_pair, REQUEST(locks), RUN, "replace a lock's initial value"},
 
   {"in", "KEY=FILE", read_pair, REQUEST(inputs), RUN, "fill a buffer before the run; a scalar also takes a number", "Data"},
@@ -104,7 +115,15 @@ static const option_row rows[] = {
   {"jitter", "SEED", read_count, REQUEST(jitter), RUN | TS_FOR_EXEC, "perturb latencies and arbitration, repeatably"},
   {"strict", NULL, read_flag, REQUEST(strict), RUN | TS_FOR_EXEC, "treat hazards as faults"},
 
-  {"report", "FILE.json", read_text, REQUEST(report), RUN | TS_FOR_EXEC, "write cycles, findings and the use of each core and channel", "Output"},
+  {"each", "'OPTIONS'", read_list, LINE(each), SWEEP, "one more alternative: a design, kernels, costs or a script's arguments", "Variants"},
+  {"shard", "I/N", read_text, LINE(shard), SWEEP, "run only the Ith of N shares, counted from 0"},
+  {"merge", NULL, read_flag, LINE(merge), SWEEP, "the files are the shards' reports, to be put together"},
+
+  {"report", "FILE.json", read_text, REQUEST(report), RUN | TS_FOR_EXEC, "write the results, with findings and the use of each part", "Output"},
+  {"explain", NULL, read_flag, REQUEST(explain), TS_FOR_RUN, "find the critical path, and simulate changes that may shorten it"},
+  {"trace", "FILE.json|FILE.vcd", read_text, REQUEST(trace), TS_FOR_RUN, "write a timeline for Perfetto or GTKWave"},
+  {"csv", "FILE", read_text, LINE(csv), SWEEP, "write the table as CSV"},
+  {"plot", "FILE.svg", read_text, LINE(plot), SWEEP, "draw it as a bar chart"},
   {"emit", "input|physical|insts", read_text, LINE(emit), COMPILE, "the design as read, the design as routed, or its TXN stream"},
   {"print-after", "PASS", read_text, LINE(print_after), COMPILE, "the design as a pass leaves it"},
   {"o", "FILE", read_text, LINE(output), COMPILE | DISASM, "write there, not to standard output"},

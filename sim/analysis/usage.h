@@ -11,8 +11,26 @@ typedef struct ts_use {
   uint64_t busy;         // cycles of computing, or of moving words
 } ts_use;
 
+// Over all cores, since each was last reset.
+typedef struct ts_kernel_total {
+  const char *name;
+  ts_time_basis basis;
+  uint64_t calls, cycles;
+} ts_kernel_total;
+
+// A wire between two switches that a route uses.
+typedef struct ts_link_use {
+  ts_coord from;
+  ts_port port;
+  const ts_actor *sender; // the last one, or NULL
+  uint64_t words;         // over all launches
+} ts_link_use;
+
 typedef struct ts_usage {
-  TS_VEC(ts_use) parts; // busiest first
+  TS_VEC(ts_kernel_total) kernels;
+  TS_VEC(ts_link_use) links;
+  uint64_t memory_bytes; // of tiles' buffers
+  TS_VEC(ts_use) parts;  // busiest first
   uint64_t bundles;
   uint64_t ddr_bytes[2]; // by ts_direction: written and read
   uint64_t stream_bytes; // sent by all DMA channels
@@ -22,4 +40,5 @@ typedef struct ts_usage {
 } ts_usage;
 
 ts_usage ts_measure_usage(ts_array *array);
+const char *ts_basis_name(ts_time_basis basis);
 const char *ts_activity_name(ts_activity activity);

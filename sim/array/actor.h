@@ -16,6 +16,7 @@ typedef enum ts_actor_kind {
   TS_ACTOR_ROUTER,
   TS_ACTOR_CONTROL_PORT,
   TS_ACTOR_CONTROLLER,
+  TS_ACTOR_TRACE,
 } ts_actor_kind;
 
 #define TS_ACTIVITIES(X)                                                                                               \

@@ -1,5 +1,7 @@
 #include "sim/array/array.h"
 
+#include "sim/array/trace/tracer.h"
+
 #include <string.h>
 
 enum {
@@ -80,6 +82,11 @@ ts_array *ts_array_create(const ts_image *image, size_t config, const ts_array_o
                       .arena = arena};
   if (!options->machine)
     array->options.machine = ts_default_machine(device);
+  if (array->options.machine->what_if.two_channels) {
+    ts_timing *wider = ts_memdup(&array->arena, array->timing, sizeof *wider);
+    wider->words_per_cycle *= 2;
+    array->timing = wider;
+  }
   array->tick_shift = __builtin_ctz(array->timing->words_per_cycle);
   array->tiles = TS_NEW_ARRAY(&array->arena, ts_tile *, ts_tile_count(device));
   bool dense = first->programs.count >= MANY_CORES && device->runs_sequences;
@@ -133,6 +140,7 @@ static void reset(ts_array *array) {
     case TS_ACTOR_CORE: ts_core_unit_reset(array, (ts_core_unit *)actor); break;
     case TS_ACTOR_ROUTER: ts_router_reset(array, (ts_router *)actor); break;
     case TS_ACTOR_CONTROL_PORT: ts_control_port_reset(array, (ts_control_port *)actor); break;
+    case TS_ACTOR_TRACE: ts_trace_reset(array, actor); break;
     case TS_ACTOR_CONTROLLER: break;
     }
   }

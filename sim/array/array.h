@@ -26,8 +26,10 @@ typedef struct ts_engine {
 
 typedef struct ts_switch {
   uint32_t masters[TS_MAX_PORTS], slaves[TS_MAX_PORTS], slots[TS_MAX_PORTS][TS_SLOTS_PER_PORT];
-  uint32_t muxes[2];            // by ts_port_side
-  ts_pipe *pipes[TS_MAX_PORTS]; // from each master port in packet mode
+  uint32_t muxes[2];                 // by ts_port_side
+  ts_pipe *carried[2][TS_MAX_PORTS]; // by ts_port_side: what passes each port
+  ts_mover *ends[TS_MAX_PORTS];      // the channel or core behind each master port
+  ts_pipe *pipes[TS_MAX_PORTS];      // from each master port in packet mode
   ts_router *routers[TS_MAX_PORTS];
   ts_mover *dead_ends[2][TS_MAX_PORTS]; // by ts_port_side
   ts_arbiter arbiters[TS_ARBITERS];
@@ -45,6 +47,7 @@ struct ts_tile {
   ts_switch *stream_switch;
   ts_core_unit *core;
   ts_control_port *control_port;
+  struct ts_trace_module *trace_modules[2]; // by Trace port
   uint32_t cascade_control;
   ts_map inert; // values of registers that change nothing
 };
@@ -90,6 +93,7 @@ struct ts_array {
   ts_host_buffer *arguments[TS_MOST_ARGUMENTS];
   TS_VEC(ts_host_buffer *) externals;
   ts_ddr ddr;
+  struct ts_tracer *tracer; // NULL until a design arms a trace unit
 
   TS_VEC(ts_observer *) observers[TS_EVENT_KIND_COUNT];
   void *engine_state;

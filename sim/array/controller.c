@@ -1,6 +1,8 @@
 #include "sim/array/array.h"
 #include "sim/array/names.h"
 
+enum { TRACE_DRAIN_CYCLES = 1024 }; // a host reads its buffers much later than that
+
 static double op_ns(const ts_machine *machine, const ts_txn_op *op) {
   switch (op->opcode) {
   case TS_TXN_WRITE: return machine->controller.write_ns;
@@ -133,12 +135,17 @@ static uint64_t paced(ts_array *array, ts_controller *controller, uint64_t due) 
 static void step(ts_array *array, ts_actor *actor) {
   ts_controller *controller = &array->controller;
   bool first = !controller->started;
-  if (!first && !execute(array, controller))
+  if (!first && !controller->lingering && !execute(array, controller))
     return;
   controller->started = true;
-  controller->index += !first;
+  controller->index += !first && !controller->lingering;
   controller->tokens_taken = 0;
   if (controller->next_word == controller->txn->words.count) {
+    if ((controller->lingering = array->tracer && !controller->lingering)) {
+      ts_set_activity(array, actor, TS_BUSY, NULL);
+      ts_wake(array, actor, array->now + TRACE_DRAIN_CYCLES);
+      return;
+    }
     ts_set_activity(array, actor, TS_IDLE, NULL);
     array->ended = true;
     return;

@@ -12,8 +12,8 @@ typedef struct ts_controller {
   const ts_txn *txn;
   size_t next_word, index; // of the op after the current one; of the current one
   ts_txn_op op;
-  uint32_t tokens_taken; // by the current op
-  bool started;
+  uint32_t tokens_taken;               // by the current op
+  bool started, lingering;             // the latter after its last op, while the last trace packets reach DDR
   uint64_t shim_reads, next_shim_task; // pushed so far, and the cycle before which it pushes no other
 } ts_controller;
 

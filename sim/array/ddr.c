@@ -11,27 +11,44 @@ static double pieces_touched(uint64_t row, uint64_t alignment, uint64_t size) {
   return (double)(ts_align_up(row, step) + size - step) / (double)size;
 }
 
-double ts_ddr_row_penalty(const ts_array *array, const ts_channel *channel) {
+// The DRAM channels, a bit each, that the rows from here on fall on.
+static uint32_t dram_channels_of(const ts_channel *channel, uint64_t row, uint64_t pitch) {
+  const ts_walker *walk = &channel->walk;
+  uint64_t address = channel->transfer.address, repeat = alignment_of(pitch, TS_DDR_PAGE_BYTES);
+  uint32_t channels = 0;
+  if (repeat <= TS_MAX(row, TS_DDR_INTERLEAVE_BYTES))
+    return 0;
+  for (uint32_t i = 2; i < walk->pattern.rank; i++)
+    address += 4 * (uint64_t)walk->index[i] * walk->pattern.dimensions[i].step;
+  for (uint64_t start = address; start < address + TS_DDR_PAGE_BYTES; start += repeat)
+    for (uint64_t piece = start / TS_DDR_INTERLEAVE_BYTES; piece * TS_DDR_INTERLEAVE_BYTES < start + row; piece++)
+      channels |= 1u << piece % (TS_DDR_PAGE_BYTES / TS_DDR_INTERLEAVE_BYTES);
+  return channels;
+}
+
+// Sets the loads of a channel that would move `gbs` if nothing held it up.
+static void weigh(const ts_machine *machine, ts_channel *channel, double gbs) {
+  ts_ddr_port *port = &channel->ddr;
   const ts_pattern *pattern = &channel->walk.pattern;
-  if (pattern->rank == 1)
-    return 1;
-  uint64_t row = 4 * (uint64_t)pattern->dimensions[0].size, pitch = 4 * (uint64_t)pattern->dimensions[1].step;
-  if (pitch <= row)
-    return 1;
-  const ts_machine *machine = array->options.machine;
   double limit = machine->ddr.direction_gbs[channel->direction];
+  uint64_t row = 4 * (uint64_t)pattern->dimensions[0].size;
+  uint64_t pitch = pattern->rank > 1 ? 4 * (uint64_t)pattern->dimensions[1].step : 0;
+  port->load = gbs / limit;
+  port->dram_channels = 0;
+  if (pitch <= row || machine->what_if.long_rows)
+    return;
   uint64_t alignment = alignment_of(pitch | channel->transfer.address, TS_DDR_LINE_BYTES);
   double lines = pieces_touched(row, alignment, TS_DDR_LINE_BYTES);
-  double whole = fmax(0, ((double)(row / alignment + 1) * (double)alignment - TS_DDR_LINE_BYTES) / TS_DDR_LINE_BYTES);
+  double whole = fmax(0, (double)(row - row % alignment + alignment) / TS_DDR_LINE_BYTES - 1);
   if (channel->direction == TS_S2MM)
     lines += (lines - whole) * (machine->ddr.partial_line_factor - 1);
-
-  uint64_t repeat = alignment_of(pitch, TS_DDR_PAGE_BYTES);
-  double dram_channels = (double)TS_DDR_PAGE_BYTES / (double)repeat * (double)ts_ceil_div(row, TS_DDR_INTERLEAVE_BYTES);
-  double bytes = lines * TS_DDR_LINE_BYTES, pages = fmax(fmin((double)pitch, TS_DDR_PAGE_BYTES), (double)row) / TS_DDR_PAGE_BYTES;
-  double ns = fmax(bytes / limit + machine->ddr.row_ns, bytes / (dram_channels * machine->ddr.dram_channel_gbs));
-  ns *= fmin(1, (double)pitch / TS_DDR_LINE_BYTES); // rows that share a line share its cost
-  return fmax(1, fmax(ns, pages * machine->ddr.page_ns) * limit / (double)row);
+  double rows_per_ns = gbs / (double)row, bytes = lines * TS_DDR_LINE_BYTES;
+  double pages = fmax(fmin((double)pitch, TS_DDR_PAGE_BYTES), (double)row) / TS_DDR_PAGE_BYTES;
+  double ns =
+      (bytes / limit + machine->ddr.row_ns) * fmin(1, (double)pitch / TS_DDR_LINE_BYTES); // rows may share a line
+  port->load = fmax(port->load, rows_per_ns * fmax(ns, pages * machine->ddr.page_ns));
+  if ((port->dram_channels = dram_channels_of(channel, row, pitch)))
+    port->dram_load = rows_per_ns * bytes / machine->ddr.dram_channel_gbs / __builtin_popcount(port->dram_channels);
 }
 
 // Reads and writes get in each other's way just enough that equal parts of them reach the mixed limit.
@@ -48,18 +65,21 @@ static double stretch_of(ts_array *array, ts_ddr_port *port) {
   if (!port->listed)
     TS_PUSH(&array->arena, &ddr->loading, port);
   port->listed = true;
-  double loads[2] = {0};
+  double loads[2] = {0}, dram_load = 0;
+  uint32_t dram_channel = port->dram_channels & -port->dram_channels;
   for (size_t i = ddr->loading.count; i--;) {
     ts_ddr_port *other = ddr->loading.items[i];
     // A channel that keeps up asks again a cycle or two after its grant is over.
-    if ((other->listed = other == port || other->next_grant + 2 * array->timing->bd_gap >= (double)array->now))
+    if ((other->listed = other == port || other->next_grant + 2 * array->timing->bd_gap >= (double)array->now)) {
       loads[other->reads] += other->load;
-    else
+      dram_load += other->dram_channels & dram_channel ? other->dram_load : 0;
+    } else {
       ddr->loading.items[i] = ddr->loading.items[--ddr->loading.count];
+    }
   }
   if (loads[0] != ddr->loads[0] || loads[1] != ddr->loads[1])
     ddr->stretch = stretch_under(array->options.machine, memcpy(ddr->loads, loads, sizeof loads));
-  return ddr->stretch;
+  return TS_MAX(ddr->stretch, dram_load);
 }
 
 // What a channel waits before the first word, when it has nothing on the way.
@@ -81,7 +101,7 @@ uint64_t ts_ddr_grant(ts_array *array, ts_channel *channel, uint64_t words, uint
   double gigahertz = machine->clock_mhz / 1000;
   double gbs = TS_MIN(machine->ddr.channel_gbs, 4 * array->timing->words_per_cycle * gigahertz);
   port->reads = channel->direction == TS_MM2S;
-  port->load = gbs / machine->ddr.direction_gbs[channel->direction] * ts_ddr_row_penalty(array, channel);
+  weigh(machine, channel, gbs);
   double cycles = 4.0 * (double)words * gigahertz / gbs * stretch_of(array, port);
   if (channel->transfer.burst_bytes == TS_DDR_LINE_BYTES)
     cycles *= machine->ddr.short_burst_factor;

@@ -53,6 +53,7 @@ const char *ts_actor_name(ts_array *array, const ts_actor *actor) {
     return ts_format(&array->arena, "switch input %s %d of %s", ts_bundle_name(port.bundle), port.channel, tile);
   }
   case TS_ACTOR_CONTROL_PORT: return ts_format(&array->arena, "the control port of %s", tile);
+  case TS_ACTOR_TRACE: return ts_format(&array->arena, "the trace unit of %s", tile ? tile : "a tile");
   case TS_ACTOR_CONTROLLER: break;
   }
   return "the sequence";

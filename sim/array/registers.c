@@ -1,6 +1,7 @@
 // What reading or writing an address does.
 #include "sim/array/array.h"
 #include "sim/array/names.h"
+#include "sim/array/trace/tracer.h"
 
 #include <string.h>
 
@@ -129,6 +130,8 @@ void ts_write_registers(ts_array *array, uint32_t address, const uint32_t *value
     if (word)
       *word = values[i];
     write_effects(array, tile, at, values[i], old);
+    if (at.kind == TS_REG_INERT && (values[i] || old))
+      ts_trace_register_written(array, tile, ts_address_offset(array->device, address), values[i]);
   }
 }
 

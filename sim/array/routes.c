@@ -1,6 +1,7 @@
 // From switch registers to pipes: follows each source through the circuit connections to everything that reads it.
 // A connection that leads nowhere ends in a reader that never reads, so the stream fills up and stalls.
 #include "sim/array/array.h"
+#include "sim/array/trace/tracer.h"
 
 typedef struct path {
   ts_array *array;
@@ -49,6 +50,8 @@ static void leave(path trail, ts_tile *tile, int master) {
   ts_port port, facing;
   ts_coord next;
   ts_port_at(tile->model, TS_MASTER, master, &port);
+  ts_mover **end = &tile->stream_switch->ends[master];
+  tile->stream_switch->carried[TS_MASTER][master] = trail.pipe;
   if (ts_port_across(array->device, tile->at, port, &next, &facing)) {
     ts_tile *neighbour = ts_tile_at(array, next);
     int slave = ts_port_index(neighbour->model, TS_SLAVE, facing);
@@ -62,9 +65,9 @@ static void leave(path trail, ts_tile *tile, int master) {
   THROUGH(trail, local_port);
   int channel = ts_dma_channel_at_port(tile, TS_MASTER, port);
   if (channel >= 0) {
-    end_at(trail, &ts_channel_at(array, tile, TS_S2MM, channel)->mover, array->timing->s2mm_fifo_words);
+    end_at(trail, *end = &ts_channel_at(array, tile, TS_S2MM, channel)->mover, array->timing->s2mm_fifo_words);
   } else if (port.bundle == TS_BUNDLE_CORE) {
-    end_at(trail, &ts_core_unit_with_ports(array, tile)->inputs[port.channel], 0);
+    end_at(trail, *end = &ts_core_unit_with_ports(array, tile)->inputs[port.channel], 0);
   } else if (port.bundle == TS_BUNDLE_CONTROL) {
     end_at(trail, &ts_control_port_at(array, tile)->input, 0);
   } else if (port.bundle == TS_BUNDLE_FIFO) {
@@ -77,7 +80,8 @@ static void leave(path trail, ts_tile *tile, int master) {
 
 // Each master port has one slave, so the connections from a source form a tree.
 static void enter(path trail, ts_tile *tile, int slave) {
-  const ts_switch *ports = ts_switch_at(trail.array, tile);
+  ts_switch *ports = ts_switch_at(trail.array, tile);
+  ports->carried[TS_SLAVE][slave] = trail.pipe;
   THROUGH(trail, slave_port);
   if (is_on(tile, ports->slaves[slave], true)) {
     end_at(trail, &ts_router_at(trail.array, tile, slave)->mover, 0);
@@ -103,6 +107,8 @@ static ts_pipe *source_at(ts_array *array, ts_tile *tile, int slave) {
     return ts_channel_at(array, tile, TS_MM2S, channel)->pipe;
   if (port.bundle == TS_BUNDLE_CORE)
     return ts_core_unit_with_ports(array, tile)->pipes[port.channel];
+  if (port.bundle == TS_BUNDLE_TRACE)
+    return ts_trace_pipe(tile, port.channel);
   return port.bundle == TS_BUNDLE_CONTROL ? ts_control_port_at(array, tile)->pipe : NULL;
 }
 

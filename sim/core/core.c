@@ -15,8 +15,8 @@ void ts_core_run(ts_core *core, uint64_t limit) {
     ts_cpu_run(core, limit);
 }
 
-bool ts_core_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uint64_t *result, const ts_loc *loc,
-                  uint64_t limit) {
+static bool call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uint64_t *result, const ts_loc *loc,
+                 uint64_t limit) {
   const ts_kernel *callee = &core->program->kernels.items[kernel];
   for (size_t i = 0; i < callee->parameters.count; i++) {
     const ts_parameter *parameter = &callee->parameters.items[i];
@@ -29,10 +29,26 @@ bool ts_core_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uin
   return ts_host_call(core, kernel, arguments, result, loc, limit);
 }
 
+bool ts_core_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uint64_t *result, const ts_loc *loc,
+                  uint64_t limit) {
+  if (!core->call_start)
+    core->call_start = core->cycle;
+  if (!call(core, kernel, arguments, result, loc, limit))
+    return false;
+  if (!core->kernel_use)
+    core->kernel_use = TS_NEW_ARRAY(&core->arena, ts_kernel_use, core->program->kernels.count);
+  core->kernel_use[kernel].calls++;
+  core->kernel_use[kernel].cycles += core->cycle - core->call_start;
+  core->call_start = 0;
+  return true;
+}
+
 void ts_core_reset(ts_core *core) {
   ts_host_call_abandon(core);
   ts_arena_free(&core->arena);
   core->interp = NULL;
+  core->kernel_use = NULL;
+  core->call_start = 0;
   core->cpu = NULL;
   core->request = (ts_request){0};
   core->answered = false;

@@ -62,6 +62,10 @@ typedef struct ts_posted {
   uint32_t touches; // how many came before it
 } ts_posted;
 
+typedef struct ts_kernel_use {
+  uint64_t calls, cycles;
+} ts_kernel_use;
+
 typedef struct ts_core {
   // Set by the array.
   const struct ts_device *device;
@@ -97,6 +101,8 @@ typedef struct ts_core {
   char fault_text[320];
 
   ts_arena arena;             // for the states below; emptied at reset
+  ts_kernel_use *kernel_use;  // by kernel of `program`: the calls that have returned; or NULL
+  uint64_t call_start;        // of the call in progress, or 0
   struct ts_interp *interp;   // of the MLIR body
   struct ts_cpu *cpu;         // of machine code
   struct ts_callees *callees; // what `program->kernels` are bound to; they outlive a reset

@@ -101,7 +101,8 @@ bool ts_host_kernels_check(const ts_host_kernels *kernels, const ts_config *conf
 
 void ts_host_kernels_close(ts_host_kernels *kernels) {
   TS_EACH(library, &kernels->libraries)
-    dlclose((*library)->handle);
+    if (!kernels->borrowed)
+      dlclose((*library)->handle);
   ts_arena_free(&kernels->arena);
   *kernels = (ts_host_kernels){0};
 }

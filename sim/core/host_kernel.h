@@ -22,6 +22,7 @@ typedef struct ts_host_kernels {
   TS_VEC(ts_host_library *) libraries;
   ts_map functions; // name to ts_host_library
   ts_map costs;     // name to uint64_t
+  bool borrowed;    // its libraries and functions are those of another set, which outlives it
 } ts_host_kernels;
 
 // `name` is how messages call the library.

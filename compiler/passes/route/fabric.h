@@ -40,10 +40,14 @@ typedef struct ts_switch {
   ts_bundle mux[2][TS_SOUTH_PORTS]; // by side and South channel: DMA, NOC or PLIO; zero when not set
 } ts_switch;
 
+// Which of equally short ways a route takes.
+typedef enum ts_route_strategy { TS_ROUTE_ANY, TS_ROUTE_ROWS_FIRST, TS_ROUTE_COLUMNS_FIRST } ts_route_strategy;
+
 typedef struct ts_fabric {
   ts_arena *arena;
   const ts_device *device;
   ts_switch **switches; // by tile index; NULL while nothing is set
+  ts_route_strategy strategy;
 } ts_fabric;
 
 ts_fabric ts_fabric_new(ts_arena *arena, const ts_device *device);

@@ -125,6 +125,11 @@ bool ts_route(ts_pass *pass) {
   if (!ts_read_switchboxes(pass, &r.before))
     return false;
   r.after = ts_fabric_copy(&r.before);
+  int strategy = ts_setting_choice(pass, "routes", "strategy",
+                                   (const char *const[]){"shortest", "rows-first", "columns-first", NULL});
+  if (ts_failed(pass->diags))
+    return false;
+  r.after.strategy = (ts_route_strategy)TS_MAX(strategy, 0);
   TS_EACH_OP(op, pass->body) {
     if (op->kind != TS_OP_AIE_FLOW && op->kind != TS_OP_AIE_PACKET_FLOW)
       continue;

@@ -137,6 +137,20 @@ static int links_left(const quest *q, ts_node slave) {
   return nearest(q->router->device, slave, q->targets, q->target_count, INT32_MAX);
 }
 
+// A step the preferred way costs a little more for each tile that the route has already gone the other way.
+static int lateness(const quest *q, ts_node from, ts_node to) {
+  const ts_device *device = q->router->device;
+  ts_route_strategy strategy = q->router->fabric->strategy;
+  if (!strategy)
+    return 0;
+  ts_coord source = ts_tile_coord(device, ts_node_tile(q->net->flow->source)),
+           at = ts_tile_coord(device, ts_node_tile(from));
+  bool along_row = at.row == ts_tile_coord(device, ts_node_tile(to)).row;
+  if (along_row != (strategy == TS_ROUTE_ROWS_FIRST))
+    return 0;
+  return 2 * PULL_COST * (along_row ? abs(at.row - source.row) : abs(at.column - source.column));
+}
+
 static void expand(const quest *q, candidate at) {
   const ts_router *router = q->router;
   const ts_nodes *pending = &router->search->pending;
@@ -151,7 +165,7 @@ static void expand(const quest *q, candidate at) {
       left = links_left(q, next);
       pull = pending->count ? PULL_COST * nearest(router->device, next, pending->items, pending->count, MOST_PULL) : 0;
     }
-    reach(q, next, at.slave, master, at.cost + cost + pull, left);
+    reach(q, next, at.slave, master, at.cost + cost + pull + lateness(q, at.slave, next), left);
   }
 }
 
