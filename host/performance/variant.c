@@ -78,7 +78,8 @@ static void run_variant(batch *all, ts_variant *variant, uint64_t threads) {
   ts_simulation_close(simulation);
 }
 
-void ts_run_variants(ts_arena *arena, ts_variant *variants, size_t count, uint64_t threads, bool (*go_on)(void *), void *context) {
+void ts_run_variants(ts_arena *arena, ts_variant *variants, size_t count, uint64_t threads, bool (*go_on)(void *),
+                     void *context) {
   batch all = {arena, go_on, context};
   int workers = threads ? (int)threads : omp_get_max_threads();
 #pragma omp parallel for schedule(dynamic) num_threads(workers) if (count > 1)

@@ -17,4 +17,5 @@ typedef struct ts_variant {
 
 // Fills in the results, with strings in `arena`. 0 threads means all processors. `go_on`, unless it is NULL, is asked
 // now and then on the calling thread; once it says no, the variants that are left end with TS_LIMIT.
-void ts_run_variants(ts_arena *arena, ts_variant *variants, size_t count, uint64_t threads, bool (*go_on)(void *), void *context);
+void ts_run_variants(ts_arena *arena, ts_variant *variants, size_t count, uint64_t threads, bool (*go_on)(void *),
+                     void *context);

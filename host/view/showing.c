@@ -5,6 +5,8 @@ bool ts_showing_open(ts_showing *showing, const ts_run_request *request) {
   *showing = (ts_showing){.request = *request};
   if (request->launches > 1)
     return ts_error(&simulation->diags, TS_NOWHERE, "the visualizer shows one launch, so it does not take --launches");
+  if (request->trace || request->explain)
+    return ts_error(&simulation->diags, TS_NOWHERE, "--trace and --explain go with `tilesim run`");
   return ts_simulation_open(simulation, &showing->request) &&
          ts_replay_open(&showing->replay, simulation->array, simulation->sequence ? &simulation->txn : NULL,
                         &simulation->diags);

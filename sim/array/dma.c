@@ -1,5 +1,6 @@
 #include "sim/array/array.h"
 #include "sim/array/names.h"
+#include "sim/array/trace/tracer.h"
 
 #include <string.h>
 
@@ -131,7 +132,10 @@ static void moved(ts_array *array, ts_channel *channel) {
   ts_transfer *transfer = &channel->transfer;
   ts_job_finish(array, &channel->mover);
   channel->words += channel->mover.moved;
-  if ((transfer->done += channel->mover.moved) > transfer->allowed) {
+  transfer->done += channel->mover.moved;
+  if (TS_UNLIKELY(transfer->done > transfer->allowed) && ts_drops_trace(array, channel))
+    transfer->allowed = transfer->done;
+  if (transfer->done > transfer->allowed) {
     ts_channel_stray(array, channel);
   } else if (transfer->done < transfer->length && !channel->mover.met_tlast) {
     move_some(array, channel, array->now);

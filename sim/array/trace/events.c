@@ -48,7 +48,7 @@ void ts_number_trace_events(ts_trace_module *module) {
   }
 }
 
-void ts_raise(ts_array *array, ts_trace_module *module, int number, uint64_t from, uint64_t to) {
+void ts_raise_trace_event(ts_array *array, ts_trace_module *module, int number, uint64_t from, uint64_t to) {
   if (!number)
     return;
   if (from > module->raised[number].to)
@@ -59,7 +59,7 @@ void ts_raise(ts_array *array, ts_trace_module *module, int number, uint64_t fro
 
 static void pulse(ts_array *array, ts_trace_module *module, ts_trace_family family, int member, uint64_t cycle) {
   if (module)
-    ts_raise(array, module, module->numbers[family][member], cycle, cycle + 1);
+    ts_raise_trace_event(array, module, module->numbers[family][member], cycle, cycle + 1);
 }
 
 // A level that falls stays up until `end`.
@@ -67,7 +67,7 @@ static void set_level(ts_array *array, ts_trace_module *module, ts_trace_family 
                       uint64_t end) {
   int number = module->numbers[family][member];
   if (up != (module->raised[number].to == TS_NEVER))
-    ts_raise(array, module, number, array->now, up ? TS_NEVER : end);
+    ts_raise_trace_event(array, module, number, array->now, up ? TS_NEVER : end);
 }
 
 // A core tile's memory, locks and DMA are in its second module.
@@ -163,7 +163,7 @@ void ts_notice_for_trace(ts_observer *observer, ts_array *array, const ts_event 
 void ts_raise_present_levels(ts_array *array, ts_trace_module *module) {
   enum { ALWAYS = 1 };
   const ts_tile *tile = module->actor.tile;
-  ts_raise(array, module, ALWAYS, array->now, TS_NEVER);
+  ts_raise_trace_event(array, module, ALWAYS, array->now, TS_NEVER);
   if (module->unit == TS_UNIT_CORE && tile->core)
     set_core_levels(array, module, tile->core);
   for (int member = 0; module->unit != TS_UNIT_CORE && member < 4; member++) {
@@ -213,7 +213,7 @@ static void sample_port(ts_array *array, ts_trace_module *module, int slot) {
     ts_keep_tracer_awake(array, array->now);
 }
 
-void ts_sample_streams(ts_array *array, ts_trace_module *module) {
+void ts_sample_trace_streams(ts_array *array, ts_trace_module *module) {
   const ts_tile *tile = module->actor.tile;
   for (int slot = 0; module->unit != TS_UNIT_MEMORY && slot < TS_TRACE_SLOTS; slot++)
     sample_port(array, module, slot);

@@ -81,7 +81,7 @@ static void broadcast(ts_array *array, const ts_trace_module *from, int channel,
     ts_coord source = from->actor.tile->at, to = (*each)->actor.tile->at;
     uint64_t arrival = cycle + 1 + BROADCAST_UP * __builtin_abs(to.row - source.row) +
                        BROADCAST_ACROSS * __builtin_abs(to.column - source.column);
-    ts_raise(array, *each, (*each)->numbers[TS_RAISE_BROADCAST][channel], arrival, arrival + 1);
+    ts_raise_trace_event(array, *each, (*each)->numbers[TS_RAISE_BROADCAST][channel], arrival, arrival + 1);
   }
 }
 
@@ -127,7 +127,7 @@ static void step(ts_array *array, ts_actor *actor) {
   }
   TS_EACH(module, &tracer->modules) {
     if ((*module)->watches_streams)
-      ts_sample_streams(array, *module);
+      ts_sample_trace_streams(array, *module);
     sample(array, *module, array->now - 1);
   }
   TS_EACH(module, &tracer->modules)
@@ -219,13 +219,21 @@ void ts_trace_register_written(ts_array *array, ts_tile *tile, uint32_t offset, 
       ts_trace_module *module = module_at(array, tile, port);
       read_registers(array, module);
       if (i == TS_TRACE_GENERATE)
-        ts_raise(array, module, (int)(value % TS_TRACE_EVENTS), array->now, array->now + 1);
+        ts_raise_trace_event(array, module, (int)(value % TS_TRACE_EVENTS), array->now, array->now + 1);
     }
   }
 }
 
 ts_pipe *ts_trace_pipe(const ts_tile *tile, int port) {
   return port < 2 && tile->trace_modules[port] ? tile->trace_modules[port]->pipe : NULL;
+}
+
+bool ts_drops_trace(ts_array *array, const ts_channel *channel) {
+  const ts_actor *sender = channel->direction == TS_S2MM ? ts_sender(&channel->mover) : NULL;
+  bool drops = sender && sender->kind == TS_ACTOR_TRACE && channel->actor.tile->kind == TS_TILE_SHIM;
+  if (drops)
+    array->tracer->dropper = channel;
+  return drops;
 }
 
 void ts_trace_reset(ts_array *array, ts_actor *actor) {
@@ -244,6 +252,9 @@ void ts_describe_trace_gaps(ts_array *array, ts_text *out) {
   ts_text silent = {out->arena};
   if (!array->tracer)
     return;
+  if (array->tracer->dropper)
+    ts_putf(out, "trace    packets were dropped: %s points outside every host buffer\n",
+            ts_actor_name(array, &array->tracer->dropper->actor));
   TS_EACH(each, &array->tracer->modules) {
     const ts_trace_module *module = *each;
     if (!module->encoder)

@@ -13,6 +13,8 @@
 #include "sim/array/stream.h"
 #include "support/text.h"
 
+struct ts_channel;
+
 enum { TS_TRACE_SLOTS = 8, TS_TRACE_EVENTS = 256, TS_BROADCASTS = 16, TS_TRACE_PACKET_WORDS = 8 };
 enum { TS_TRACE_BUFFER_WORDS = 1 << 14 };
 
@@ -33,10 +35,14 @@ bool ts_trace_take_payload(ts_trace_encoder *encoder, uint32_t payload[TS_TRACE_
 // What the simulator can raise. A family's members are numbered, as its channels or ports are.
 #define TS_TRACE_FAMILIES(X)                                                                                           \
   X(ACTIVE)                                                                                                            \
-  X(DISABLED) X(LOCK_STALL) X(STREAM_STALL) X(CASCADE_STALL) X(MARKER) X(STREAM_GET) X(STREAM_PUT) X(CASCADE_GET)      \
-      X(CASCADE_PUT) X(ACQUIRE_REQUEST) X(RELEASE_REQUEST) X(START_TASK) X(FINISHED_BD) X(FINISHED_TASK)               \
-          X(STALLED_LOCK) X(STREAM_WAIT) X(ACQUIRED_EQUAL) X(ACQUIRED_AT_LEAST) X(RELEASED) X(PORT_IDLE)               \
-              X(PORT_RUNNING) X(PORT_STALLED) X(PORT_TLAST) X(COMBO) X(EDGE) X(BROADCAST) X(USER)
+  X(DISABLED)                                                                                                          \
+  X(LOCK_STALL)                                                                                                        \
+  X(STREAM_STALL)                                                                                                      \
+  X(CASCADE_STALL)                                                                                                     \
+  X(MARKER) X(STREAM_GET) X(STREAM_PUT) X(CASCADE_GET) X(CASCADE_PUT) X(ACQUIRE_REQUEST) X(RELEASE_REQUEST)            \
+      X(START_TASK) X(FINISHED_BD) X(FINISHED_TASK) X(STALLED_LOCK) X(STREAM_WAIT) X(ACQUIRED_EQUAL)                   \
+          X(ACQUIRED_AT_LEAST) X(RELEASED) X(PORT_IDLE) X(PORT_RUNNING) X(PORT_STALLED) X(PORT_TLAST) X(COMBO) X(EDGE) \
+              X(BROADCAST) X(USER)
 #define TS_TRACE_ENUMERATOR(id) TS_RAISE_##id,
 typedef enum ts_trace_family { TS_TRACE_FAMILIES(TS_TRACE_ENUMERATOR) TS_TRACE_FAMILY_COUNT } ts_trace_family;
 
@@ -68,11 +74,14 @@ typedef struct ts_tracer {
   ts_observer observer;
   TS_VEC(ts_trace_module *) modules;
   uint64_t awake_to;
+  const struct ts_channel *dropper; // a shim's channel that had no buffer for its packets
 } ts_tracer;
 
 // For the array.
 void ts_trace_register_written(ts_array *array, ts_tile *tile, uint32_t offset, uint32_t value);
 ts_pipe *ts_trace_pipe(const ts_tile *tile, int port); // or NULL
+// Designs often keep a trace's set-up and give it no buffer. Such words are dropped, where any others are a fault.
+bool ts_drops_trace(ts_array *array, const struct ts_channel *channel);
 void ts_trace_reset(ts_array *array, ts_actor *actor);
 // Says what the traces lack: events that are selected and never raised, and overflows. Nothing if they are whole.
 void ts_describe_trace_gaps(ts_array *array, ts_text *out);
@@ -81,7 +90,8 @@ void ts_describe_trace_gaps(ts_array *array, ts_text *out);
 void ts_number_trace_events(ts_trace_module *module);
 void ts_raise_present_levels(ts_array *array, ts_trace_module *module);
 void ts_notice_for_trace(ts_observer *observer, ts_array *array, const ts_event *event);
-void ts_sample_streams(ts_array *array, ts_trace_module *module); // of the last cycle; the streams must be settled
-void ts_raise(ts_array *array, ts_trace_module *module, int number, uint64_t from, uint64_t to);
+void ts_sample_trace_streams(ts_array *array,
+                             ts_trace_module *module); // of the last cycle; the streams must be settled
+void ts_raise_trace_event(ts_array *array, ts_trace_module *module, int number, uint64_t from, uint64_t to);
 void ts_keep_tracer_awake(ts_array *array, uint64_t cycle); // until a little after it
 uint32_t ts_inert_register(const ts_array *array, const ts_tile *tile, uint32_t offset);
