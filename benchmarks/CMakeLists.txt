@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(tilesim-bench ${sources})
 ts_expose(tilesim-bench benchmarks)
-target_link_libraries(tilesim-bench PRIVATE ts_host_view)
+target_link_libraries(tilesim-bench PRIVATE libtilesim xrt_coreutil ts_host_view)
 target_compile_definitions(tilesim-bench PRIVATE TS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TS_PROGRAM="$<TARGET_FILE:tilesim>")
 set_target_properties(tilesim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ENABLE_EXPORTS ON)
 add_dependencies(tilesim-bench tilesim)

@@ -9,9 +9,10 @@
   X(bodies)                                                                                                            \
   X(machine)                                                                                                           \
   X(kernels)                                                                                                           \
+  X(interfaces)                                                                                                        \
   X(startup)                                                                                                           \
   X(memory)                                                                                                            \
-  X(silicon) \
+  X(silicon)                                                                                                           \
   X(compile)
 
 typedef struct bench {

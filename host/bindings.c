@@ -137,7 +137,8 @@ void ts_give_memory(ts_simulation *simulation, ts_binding *binding, uint8_t *dat
   if (binding->address) {
     binding->data = data;
     binding->bytes = bytes;
-    ts_bind_host_buffer(simulation->array, binding->name, binding->address, data, bytes);
+    ts_bind_host_buffer(simulation->array,
+                        (ts_host_buffer){binding->name, binding->address, bytes, data, binding->spare});
     return;
   }
   const ts_symbol *symbol = binding->symbol;
@@ -179,7 +180,8 @@ static bool bind_to_host(ts_simulation *simulation, ts_binding *binding) {
                       binding->bytes, binding->name);
   }
   if (binding->data)
-    ts_bind_host_buffer(simulation->array, binding->name, binding->address, binding->data, binding->bytes);
+    ts_bind_host_buffer(simulation->array,
+                        (ts_host_buffer){binding->name, binding->address, binding->bytes, binding->data});
   return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct ts_binding {
   uint64_t address;        // on the host, or 0
   const ts_symbol *symbol; // of a tile's buffer
   uint8_t *data;
-  uint64_t bytes;
+  uint64_t bytes, spare;
   ts_pages pages;
   int64_t value; // of a scalar
   bool wanted;   // it is saved or compared after the run

@@ -78,11 +78,17 @@ static ts_binding *binding_of_kind(ts_session *session, const char *key, ts_para
 }
 
 int ts_session_bind(ts_session *session, const char *key, void *data, size_t bytes) {
+  return ts_session_bind_padded(session, key, data, bytes, 0);
+}
+
+int ts_session_bind_padded(ts_session *session, const char *key, void *data, size_t bytes, size_t spare) {
   ts_binding *binding = is_between_launches(session) ? binding_of_kind(session, key, TS_PARAMETER_MEMREF) : NULL;
   if (binding && (!data || (uintptr_t)data % 4))
     ts_error(&session->simulation.diags, TS_NOWHERE, "the memory for %s must be aligned to 4 bytes", binding->name);
-  else if (binding && ts_check_fit(&session->simulation, binding, "the memory given", (ts_shape){.bytes = bytes}))
+  else if (binding && ts_check_fit(&session->simulation, binding, "the memory given", (ts_shape){.bytes = bytes})) {
+    binding->spare = spare;
     ts_give_memory(&session->simulation, binding, data, bytes);
+  }
   return ts_session_status(session);
 }
 

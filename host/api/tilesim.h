@@ -40,6 +40,8 @@ void ts_session_close(ts_session *session);
 /* An argument or external buffer uses `data` in place, until it is bound again; it must be aligned to 4 bytes. A tile's
  * buffer gets a copy. */
 int ts_session_bind(ts_session *session, const char *key, void *data, size_t bytes);
+/* The same where `spare` more bytes follow: a transfer that runs into them gets a warning, and goes on. */
+int ts_session_bind_padded(ts_session *session, const char *key, void *data, size_t bytes, size_t spare);
 int ts_session_has(ts_session *session, const char *key); /* 1 or 0 */
 int ts_session_set_scalar(ts_session *session, const char *key, int64_t value);
 void *ts_session_buffer(ts_session *session, const char *key, size_t *bytes); /* its memory; NULL on failure */

@@ -13,7 +13,7 @@ ts_xrt_bo *ts_xrt_bo_create(size_t bytes, void *host) {
   if (!bo)
     return NULL;
   *bo = (ts_xrt_bo){bo, .bytes = bytes, .users = 1, .host_pages = host ? (ts_pages){0} : ts_pages_map(bytes, true),
-                    .device_pages = ts_pages_map(bytes, true)};
+                    .device_pages = ts_pages_map(ts_align_up(bytes, TS_XRT_PAGE), true)};
   bo->host = host ? host : bo->host_pages.data;
   bo->device = bo->device_pages.data;
   if (bytes && bo->host && bo->device)

@@ -108,7 +108,10 @@ static void log_launch(const ts_xrt_context *context, int status) {
 static void bind(ts_xrt_context *context, size_t index, ts_xrt_bo *bo) {
   char key[24];
   snprintf(key, sizeof key, "%zu", index);
-  if (!ts_session_has(context->session, key) || ts_session_bind(context->session, key, bo->device, bo->bytes))
+  size_t after = (size_t)(bo->whole->device + bo->whole->bytes - (bo->device + bo->bytes));
+  size_t spare = after + ts_align_up(bo->whole->bytes, TS_XRT_PAGE) - bo->whole->bytes;
+  if (!ts_session_has(context->session, key) ||
+      ts_session_bind_padded(context->session, key, bo->device, bo->bytes, spare))
     return;
   bo->users++;
   ts_xrt_bo_free(context->bound[index]);

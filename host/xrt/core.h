@@ -5,6 +5,8 @@
 #include "support/file.h"
 #include "support/pages.h"
 
+enum { TS_XRT_PAGE = 4096 }; // the driver maps whole pages, so a device forgives a short overrun
+
 struct ts_xrt_file {
   ts_arena arena;
   const ts_source *source;

@@ -57,7 +57,9 @@ typedef struct ts_host_buffer {
   const char *name;
   uint64_t address, bytes;
   uint8_t *data;
+  uint64_t spare; // memory that follows it, where an overrun is only a hazard
   ts_pages elastic;
+  bool overrun_reported;
 } ts_host_buffer;
 
 typedef struct ts_array_options {
@@ -115,7 +117,7 @@ ts_tile *ts_tile_at(ts_array *array, ts_coord at); // NULL outside the device
 ts_switch *ts_switch_at(ts_array *array, ts_tile *tile);
 
 // sim/array/host_memory.c
-void ts_bind_host_buffer(ts_array *array, const char *name, uint64_t address, uint8_t *data, uint64_t bytes);
+void ts_bind_host_buffer(ts_array *array, ts_host_buffer given);
 // The buffer that `address` lies in or after, or NULL. An elastic one grows to hold `wanted` bytes from there.
 ts_host_buffer *ts_host_buffer_at(ts_array *array, uint64_t address, uint64_t wanted);
 

@@ -88,15 +88,34 @@ static uint64_t next_iteration(const ts_tile *tile, ts_descriptor *descriptor) {
   return offset;
 }
 
+static const char *verb_of(const ts_channel *channel) { return channel->direction == TS_MM2S ? "reads" : "writes"; }
+
+static uint64_t end_in(const ts_host_buffer *buffer, const ts_channel *channel) {
+  return channel->transfer.address - buffer->address + 4 * channel->transfer.extent;
+}
+
+static const char *describe_overrun(ts_array *array, const ts_channel *channel, const ts_host_buffer *buffer) {
+  uint64_t end = end_in(buffer, channel);
+  return ts_format(
+      &array->arena,
+      "%s %s %" PRIu64 " bytes past the end of %s: the transfer reaches byte %" PRIu64 ", and the buffer has %" PRIu64,
+      ts_actor_name(array, &channel->actor), verb_of(channel), end - buffer->bytes, buffer->name, end, buffer->bytes);
+}
+
 // The memory from the transfer's address to the end of what the channel can reach.
 static uint8_t *reach(ts_array *array, const ts_channel *channel, uint64_t *bytes) {
   const ts_tile *tile = channel->actor.tile;
   uint64_t address = channel->transfer.address, first = 0, end = tile->model->memory_bytes;
   uint8_t *memory = tile->memory;
   if (tile->kind == TS_TILE_SHIM) {
-    const ts_host_buffer *buffer = ts_host_buffer_at(array, address, 4 * channel->transfer.extent);
+    ts_host_buffer *buffer = ts_host_buffer_at(array, address, 4 * channel->transfer.extent);
     first = buffer ? buffer->address : 0;
-    end = buffer ? first + buffer->bytes : 0;
+    end = buffer ? first + buffer->bytes + buffer->spare : 0;
+    if (TS_UNLIKELY(buffer && buffer->spare && !buffer->overrun_reported && end_in(buffer, channel) > buffer->bytes)) {
+      buffer->overrun_reported = true;
+      ts_array_hazard(array, "host-out-of-range", ts_actor_loc(array, &channel->actor),
+                      "%s; only the rest of its page follows", describe_overrun(array, channel, buffer));
+    }
     memory = buffer ? buffer->data : NULL;
   } else if (tile->kind == TS_TILE_MEM && channel->index < tile->model->neighbour_channels) {
     memory -= end;
@@ -158,7 +177,7 @@ bool ts_channel_read_bd(ts_array *array, ts_channel *channel, int id) {
 
 void ts_channel_stray(ts_array *array, ts_channel *channel) {
   const ts_transfer *transfer = &channel->transfer;
-  const char *who = ts_actor_name(array, &channel->actor), *does = channel->direction == TS_MM2S ? "reads" : "writes";
+  const char *who = ts_actor_name(array, &channel->actor), *does = verb_of(channel);
   ts_loc loc = ts_actor_loc(array, &channel->actor);
   const ts_host_buffer *buffer = ts_host_buffer_at(array, transfer->address, 0);
   if (channel->actor.tile->kind != TS_TILE_SHIM) {
@@ -166,11 +185,7 @@ void ts_channel_stray(ts_array *array, ts_channel *channel) {
                    "%s %s outside the memory that it can reach: BD %d spans addresses 0x%" PRIx64 " to 0x%" PRIx64, who,
                    does, transfer->bd, transfer->address, transfer->address + 4 * transfer->extent - 1);
   } else if (buffer) {
-    uint64_t end = transfer->address - buffer->address + 4 * transfer->extent;
-    ts_array_fault(array, "host-out-of-range", loc,
-                   "%s %s %" PRIu64 " bytes past the end of %s: the transfer reaches byte %" PRIu64
-                   ", and the buffer has %" PRIu64,
-                   who, does, end - buffer->bytes, buffer->name, end, buffer->bytes);
+    ts_array_fault(array, "host-out-of-range", loc, "%s", describe_overrun(array, channel, buffer));
   } else {
     ts_array_fault(array, "host-out-of-range", loc,
                    "%s %s address 0x%" PRIx64 ", which is in no host buffer: nothing patched BD %d with an argument",

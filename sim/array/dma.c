@@ -221,7 +221,7 @@ void ts_channel_rebase(ts_array *array, ts_channel *channel, const ts_host_buffe
   uint64_t offset = channel->transfer.address - buffer->address;
   if (channel->walk.base == &channel->spare)
     return;
-  if (offset + 4 * channel->transfer.extent <= buffer->bytes) {
+  if (offset + 4 * channel->transfer.extent <= buffer->bytes + buffer->spare) {
     channel->walk.base = (uint32_t *)(buffer->data + offset);
     return;
   }

@@ -125,6 +125,18 @@ Test(xrt, a_python_host_passes_and_is_told_of_a_missing_sync) {
   scratch_remove(&place);
 }
 
+Test(xrt, an_overrun_within_a_buffers_last_page_passes_with_a_warning) {
+  scratch place = scratch_create();
+  cr_assert_eq(scratch_shell(&place, COPY_EXAMPLE
+                             "make insts.bin && sed 's/64x/32x/g; s/64]/32]/' fifos.mlir >half.mlir && sed "
+                             "-i 's/= 64/= 32/' host.py && " EXEC "-- python3 host.py half.mlir insts.bin"),
+               0, "%s", place.err);
+  assert_says(place.out, "PASS!");
+  assert_says(place.err, "reads 128 bytes past the end of");
+  cr_assert_neq(scratch_shell(&place, EXEC "--strict -- python3 host.py half.mlir insts.bin"), 0);
+  scratch_remove(&place);
+}
+
 Test(packages, an_installed_copy_serves_cmake_pkg_config_and_xrt_and_exports_only_its_prefix) {
   scratch place = scratch_create();
   static const char *const steps[] = {
