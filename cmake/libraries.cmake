@@ -17,8 +17,6 @@ set_target_properties(libtilesim PROPERTIES OUTPUT_NAME tilesim EXPORT_NAME tile
 
 set(xrt ${PROJECT_BINARY_DIR}/xrt)
 set(installed_xrt ${CMAKE_INSTALL_LIBDIR}/tilesim/xrt)
-file(RELATIVE_PATH xrt_from_program /${CMAKE_INSTALL_BINDIR} /${installed_xrt})
-set_property(SOURCE host/cli/exec.c APPEND PROPERTY COMPILE_DEFINITIONS TS_XRT_FROM_PROGRAM="${xrt_from_program}")
 
 file(GLOB xrt_sources CONFIGURE_DEPENDS host/xrt/*.c)
 add_library(xrt_coreutil SHARED ${xrt_sources})

@@ -5,7 +5,6 @@
 #include "support/file.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -16,12 +15,10 @@
 #include <unistd.h>
 
 static const char *xrt_folder(ts_arena *arena, ts_diags *diags) {
-  char program[PATH_MAX], folder[PATH_MAX];
-  const char *own = realpath("/proc/self/exe", program) ? dirname(program) : ".";
-  for (const char *const *way = (const char *const[]){"xrt", TS_XRT_FROM_PROGRAM, NULL}; *way; way++)
-    if (realpath(ts_format(arena, "%s/%s/lib/libxrt_coreutil.so", own, *way), folder))
-      return ts_strdup(arena, realpath(ts_format(arena, "%s/%s", own, *way), folder));
-  ts_error(diags, TS_NOWHERE, "tilesim's XRT is neither beside '%s' nor installed with it; build all targets", own);
+  const char *folder = ts_beside_program(arena, "xrt");
+  if (!access(ts_format(arena, "%s/lib/libxrt_coreutil.so", folder), R_OK))
+    return folder;
+  ts_error(diags, TS_NOWHERE, "tilesim's XRT is not in '%s'; build all targets", folder);
   return NULL;
 }
 

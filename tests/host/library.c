@@ -145,6 +145,7 @@ Test(packages, an_installed_copy_serves_cmake_pkg_config_and_xrt_and_exports_onl
       "by-cmake/add_one examples/add_one/design.mlir",
       "cc examples/library/main.c $(PKG_CONFIG_PATH=$(dirname $(find usr -name tilesim.pc)) pkg-config --cflags --libs "
       "tilesim) -o by-pc",
+      "usr/bin/tilesim learn matmul --save lesson.png && test -s lesson.png",
       "cd examples/xrt_host && export TILESIM=../../usr/bin/tilesim && " EXEC "-- make run-python",
       "nm -D --defined-only $(find usr -name libtilesim.so) >symbols && grep -q ts_session_open symbols && ! grep -v ' "
       "ts_' symbols"};
