@@ -1,6 +1,7 @@
 // The pipeline, top to bottom.
 #include "compiler/passes/pass.h"
 #include "compiler/sequence/sequence.h"
+#include "compiler/tensor/tensor.h"
 
 // Rules about positions hold back for logical tiles, so they are asked again once those are placed.
 static bool check_and_place(ts_pass *pass) {
@@ -17,6 +18,7 @@ static const struct {
   bool (*run)(ts_pass *pass);
 } passes[] = {
     {"verify", NULL},
+    {"map-tensors", NULL},
     {"apply-settings", ts_apply_settings},
     {"place", check_and_place},
     {"check-transfers", ts_check_transfers},
@@ -69,6 +71,12 @@ static bool add_configs(ts_design *design, const ts_source *source, ts_diags *di
   return image->configs.count || ts_error(diags, (ts_loc){source}, "the design has no aie.device");
 }
 
+static bool map_tensors(ts_design *design, const ts_compile_options *options, ts_diags *diags) {
+  return !ts_is_tensor_program(design->module) ||
+         ((design->module = ts_map_tensor_program(design->module, options->device, diags)) &&
+          ts_verify(design->module, diags));
+}
+
 // How many passes to run; 0 after an error.
 static size_t count_passes(ts_arena *arena, const char *last, ts_diags *diags) {
   ts_text names = {arena};
@@ -88,9 +96,10 @@ ts_design *ts_compile(ts_arena *arena, const ts_source *source, const ts_compile
   ir->arena = arena;
   ts_design *design = TS_NEW(arena, ts_design);
   *design = (ts_design){ts_parse(ir, source, diags), {arena}};
-  if (!design->module || !ts_verify(design->module, diags) || (count > 1 && !add_configs(design, source, diags)))
+  if (!design->module || !ts_verify(design->module, diags) ||
+      (count > 1 && !(map_tensors(design, options, diags) && add_configs(design, source, diags))))
     return NULL;
-  for (size_t i = 1; i < count; i++)
+  for (size_t i = 2; i < count; i++)
     if (!run_on_devices(design, passes[i].run, options, diags))
       return NULL;
   if (options->stop_after)

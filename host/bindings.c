@@ -178,10 +178,14 @@ static bool bind_to_host(ts_simulation *simulation, ts_binding *binding) {
     if (!binding->data)
       return ts_limit(&simulation->diags, TS_NOWHERE, "there is no memory for the %" PRIu64 " bytes of %s",
                       binding->bytes, binding->name);
+    if (binding->symbol && binding->symbol->contents)
+      memcpy(binding->data, binding->symbol->contents, binding->bytes);
   }
+  // A DMA moves whole words, and the pages hold the rest of the last one.
   if (binding->data)
     ts_bind_host_buffer(simulation->array,
-                        (ts_host_buffer){binding->name, binding->address, binding->bytes, binding->data});
+                        (ts_host_buffer){binding->name, binding->address, ts_align_up(binding->bytes, sizeof(uint32_t)),
+                                         binding->data});
   return true;
 }
 

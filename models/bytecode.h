@@ -29,6 +29,7 @@
   X(RAMP)       /* d[i] = a + i * stride, where i counts on from strip to strip */                                     \
   X(PERMUTE)    /* d[i] = the register at tables[immediate + i] */                                                     \
   X(REPACK)     /* the bits of lanes a, each `variant` wide, as lanes `width` wide */                                  \
+  X(MATMUL)     /* d = c + a * b, in order of k; tables[immediate] starts a ts_matmul_shape */                         \
   X(LOAD_LANES) /* as a load of `width` bytes, moving on by `stride` bytes for each lane */                            \
   X(STORE_LANES)                                                                                                       \
   X(GATHER)  /* d[i] = c[i] ? `width` bytes of buffer a at offset b[i] : 0; no mask if c is register 0 */              \
@@ -72,6 +73,11 @@ typedef enum ts_lane_form {
   TS_SCAN,    // d[i] = op(d[i - 1], b[i]), starting from a, which is also left in d[-1]
   TS_CHAINED, // in a strip: a step that the TS_SCAN after it takes first, in each lane
 } ts_lane_form;
+
+// Of a MATMUL, whose `operation` is TS_ADD or TS_ADD_F32. b, c and d are row-major, and a has these strides.
+typedef struct ts_matmul_shape {
+  uint32_t m, n, k, m_stride, k_stride;
+} ts_matmul_shape;
 
 typedef struct ts_bc_instruction {
   uint8_t opcode, operation, width, variant;

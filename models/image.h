@@ -38,9 +38,10 @@ typedef struct ts_symbol {
   ts_loc loc;
   int col, row, index;
   uint64_t address;
-  ts_shape shape;    // of a buffer
-  ts_lock_role role; // of a lock
-  bool initialised;  // a buffer with an initial value
+  ts_shape shape;       // of a buffer
+  ts_lock_role role;    // of a lock
+  bool initialised;     // a buffer with an initial value
+  const void *contents; // that value, of an external buffer
 } ts_symbol;
 
 typedef enum ts_parameter_kind { TS_PARAMETER_NONE, TS_PARAMETER_SCALAR, TS_PARAMETER_MEMREF } ts_parameter_kind;

@@ -62,6 +62,13 @@ const ts_machine *ts_machine_named(const char *name);
 const ts_machine *ts_default_machine(const ts_device *device);
 const ts_machine_parameter *ts_machine_parameter_at(size_t index); // NULL past the last
 
+// What one row takes, of rows of `row` bytes that start `pitch` apart, with gaps between them.
+typedef struct ts_ddr_row {
+  double bytes, ns;
+} ts_ddr_row;
+ts_ddr_row ts_ddr_row_cost(const ts_machine *machine, ts_direction direction, uint64_t row, uint64_t pitch,
+                           uint64_t address);
+
 static inline double *ts_machine_value(ts_machine *machine, const ts_machine_parameter *parameter) {
   return (double *)((char *)machine + parameter->offset);
 }

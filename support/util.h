@@ -16,6 +16,8 @@ static inline uint64_t ts_ceil_div(uint64_t a, uint64_t b) { return (a + b - 1) 
 static inline uint64_t ts_align_up(uint64_t value, uint64_t alignment) {
   return ts_ceil_div(value, alignment) * alignment;
 }
+// The largest power of two that divides `bytes`, up to `most`.
+static inline uint64_t ts_alignment_of(uint64_t bytes, uint64_t most) { return (bytes | most) & -(bytes | most); }
 static inline const char *ts_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
 // SplitMix64: the one source of seeded randomness.

@@ -2,6 +2,8 @@
 // perhaps a mask bit, for each lane.
 #include "compiler/body/translate.h"
 
+enum { SHORTEST_ROW = 8 };
+
 typedef struct transfer {
   const ts_op *op;
   const ts_value *memref;
@@ -128,12 +130,26 @@ static void emit_scattered(ts_translator *t, const transfer *x, ts_location at) 
   }
 }
 
+// A matrix with long rows is an instruction for each.
+static bool emit_rows(ts_translator *t, const transfer *x, ts_location at) {
+  if (x->mask || x->vector->rank != 2 || x->bounded[0] || x->bounded[1] || x->vector->shape[1] < SHORTEST_ROW)
+    return false;
+  transfer row = *x;
+  row.lanes = x->vector->shape[1];
+  for (int64_t i = 0; i < x->vector->shape[0]; i++, row.data += row.lanes) {
+    emit_strided(t, &row, at, byte_stride(t, x, 1));
+    at.offset = ts_emit_index(&t->emitter, TS_ADD, at.offset, byte_stride(t, x, 0));
+  }
+  return true;
+}
+
 static void emit_transfer(ts_translator *t, const transfer *x) {
   ts_emitter *emitter = &t->emitter;
   ts_location at = ts_locate(t, x->memref, x->indices);
   ts_reg stride, whole = ts_constant(emitter, 1);
   if (x->mask || !single_stride(t, x, &stride)) {
-    emit_scattered(t, x, at);
+    if (!emit_rows(t, x, at))
+      emit_scattered(t, x, at);
     return;
   }
   for (int v = 0; v < x->vector->rank; v++)
@@ -154,6 +170,16 @@ static void emit_transfer(ts_translator *t, const transfer *x) {
   ts_place_label(emitter, end);
 }
 
+// Loads, a store and a multiply issue in one bundle. So a contraction takes on the loads that only it uses, and the
+// store of its result is free for as long as it ran.
+static uint32_t cycles_beside_contraction(ts_translator *t, const ts_op *op, bool stores) {
+  const ts_value *vector = stores ? ts_operand(op, 0) : ts_result(op);
+  const ts_op *other = !vector->uses || vector->uses->next ? NULL : stores ? vector->op : vector->uses->op;
+  return !ts_is(other, TS_OP_VECTOR_CONTRACT) || other->block != op->block ? 0
+         : stores                                                          ? ts_place_of(t, vector).overlap
+                                                                           : UINT32_MAX;
+}
+
 bool ts_translate_transfer(ts_translator *t, const ts_op *op) {
   ts_emitter *emitter = &t->emitter;
   bool stores = !op->result_count;
@@ -170,9 +196,13 @@ bool ts_translate_transfer(ts_translator *t, const ts_op *op) {
   // The core moves each contiguous row as a vector, and anything else an element at a time.
   int last = x.vector->rank - 1;
   uint32_t row = last >= 0 && byte_stride(t, &x, last) == ts_constant(emitter, bytes) ? x.vector->shape[last] : 1;
-  ts_spend(emitter, x.lanes / row * ts_cost(emitter, stores ? TS_COST_STORE : TS_COST_LOAD, row, 8 * bytes));
+  uint32_t cycles = x.lanes / row * ts_cost(emitter, stores ? TS_COST_STORE : TS_COST_LOAD, row, 8 * bytes);
+  uint32_t hidden = TS_MIN(cycles, cycles_beside_contraction(t, op, stores));
+  ts_spend(emitter, cycles - hidden);
   emitter->free = true;
   emit_transfer(t, &x);
   emitter->free = false;
-  return stores || ts_define_result(t, op, ts_from_memory(t, x.vector, x.data, x.lanes));
+  if (!stores)
+    ts_define(t, ts_result(op), (ts_place){ts_from_memory(t, x.vector, x.data, x.lanes), .overlap = hidden});
+  return true;
 }

@@ -23,6 +23,7 @@ typedef struct ts_view {
 typedef struct ts_place {
   ts_reg reg;
   const ts_view *view; // NULL for a memref that lives in the registers from `reg`
+  uint32_t overlap;    // the cycles of a load that a contraction hides, or of a contraction that hides a store
 } ts_place;
 
 typedef struct ts_translator {

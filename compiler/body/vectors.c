@@ -167,6 +167,36 @@ typedef struct contraction {
   ts_reg operands[2], accumulator;
 } contraction;
 
+// A plain product of two matrices is one instruction.
+static bool emit_matmul(ts_translator *t, const ts_op *op, const contraction *c) {
+  ts_emitter *emitter = &t->emitter;
+  const ts_type *type = ts_result(op)->type;
+  ts_operation add = ts_combining_operation(ts_get_int(op, "kind", TS_COMBINE_ADD), type);
+  if (c->operand_count != 2 || c->rank != 3 || type->rank != 2 || ts_lanes_of(type) == 1 ||
+      (add.arithmetic != TS_ADD && add.arithmetic != TS_ADD_F32))
+    return false;
+  const ts_affine *const *loops = ts_get_attr(op, "indexing_maps")->items[2]->map->results;
+  int m = (int)loops[0]->value, n = (int)loops[1]->value, k = 3 - m - n, a = c->strides[0][n] != 0, b = !a;
+  if (m == n || c->strides[a][n] || c->strides[b][m])
+    return false;
+  ts_reg *rows = TS_NEW_ARRAY(emitter->scratch, ts_reg, c->shape[k] * c->shape[n]);
+  for (int64_t i = 0; i < c->shape[k] * c->shape[n]; i++)
+    rows[i] = c->operands[b] + i / c->shape[n] * c->strides[b][k] + i % c->shape[n] * c->strides[b][n];
+  ts_bc_instruction in = {TS_BC_MATMUL,
+                          add.arithmetic,
+                          add.width,
+                          .a = c->operands[a],
+                          .b = ts_emit_permute(emitter, rows, c->shape[k] * c->shape[n]),
+                          .c = c->accumulator};
+  in.d = ts_new_registers(emitter, in.lanes = ts_lanes_of(type));
+  in.immediate = (int32_t)emitter->bytecode->tables.count;
+  int64_t shape[] = {c->shape[m], c->shape[n], c->shape[k], c->strides[a][m], c->strides[a][k]};
+  for (size_t i = 0; i < TS_COUNT(shape); i++)
+    TS_PUSH(emitter->arena, &emitter->bytecode->tables, (uint32_t)shape[i]);
+  ts_emit_instruction(emitter, in, 0);
+  return ts_define_result(t, op, in.d);
+}
+
 static bool emit_contraction(ts_translator *t, const ts_op *op, const contraction *c) {
   ts_emitter *emitter = &t->emitter;
   const ts_type *type = ts_result(op)->type;
@@ -242,12 +272,18 @@ static bool translate_contract(ts_translator *t, const ts_op *op) {
   uint64_t work = ts_element_bytes(ts_operand(op, 0)->type) * ts_element_bytes(ts_operand(op, 1)->type);
   for (int d = 0; d < c.rank; d++)
     work *= c.shape[d];
-  ts_spend(emitter, ts_ceil_div(work, emitter->costs->byte_macs_per_cycle));
+  uint32_t loads = 0;
+  for (int i = 0; i < 3; i++)
+    loads += ts_is(ts_operand(op, i)->op, TS_OP_VECTOR_CONTRACT) ? 0 : ts_place_of(t, ts_operand(op, i)).overlap;
+  uint32_t cycles = TS_MAX(ts_ceil_div(work, emitter->costs->byte_macs_per_cycle), loads);
+  ts_spend(emitter, cycles);
   emitter->free = true;
   for (int i = 0; i < 2; i++)
     c.operands[i] = widened(t, ts_operand(op, i), ts_result(op)->type);
-  bool emitted = emit_contraction(t, op, &c);
+  bool emitted = emit_matmul(t, op, &c) || emit_contraction(t, op, &c);
   emitter->free = false;
+  if (emitted)
+    ts_define(t, ts_result(op), (ts_place){ts_reg_of(t, ts_result(op)), .overlap = cycles});
   return emitted;
 }
 

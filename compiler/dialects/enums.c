@@ -22,6 +22,9 @@ static const ts_enum enums[] = {
     {"rounding", "a rounding mode", "to_nearest_even downward upward toward_zero to_nearest_away"},
     {"combiner", "a combining kind",
      "add mul minui minsi minnumf|minf maxui maxsi maxnumf|maxf and or xor maximumf minimumf", "vector.kind"},
+    {"nan_mode", "a NaN mode", "PROPAGATE IGNORE", "tosa.nan_mode"},
+    {"rescale_rounding", "a rounding mode", "SINGLE_ROUND INEXACT_ROUND DOUBLE_ROUND", "tosa.rounding_mode"},
+    {"linalg_cast", "a cast", "cast_signed cast_unsigned", "linalg.type_fn"},
 };
 
 const ts_enum *ts_enum_named(const char *name, size_t length) {

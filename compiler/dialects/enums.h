@@ -68,6 +68,10 @@ typedef enum {
   TS_COMBINE_MINIMUMF,
 } ts_combiner;
 
+typedef enum { TS_NAN_PROPAGATE, TS_NAN_IGNORE } ts_nan_mode;
+typedef enum { TS_SINGLE_ROUND, TS_INEXACT_ROUND, TS_DOUBLE_ROUND } ts_rescale_rounding;
+typedef enum { TS_CAST_SIGNED, TS_CAST_UNSIGNED } ts_linalg_cast;
+
 typedef struct {
   const char *name;   // as a signature spells the kind
   const char *what;   // for messages

@@ -48,6 +48,7 @@ typedef enum {
   TS_TRAIT_NO_TERMINATOR = 1 << 6, // each region is one block, with no terminator
   TS_TRAIT_OMITS_END = 1 << 7,     // the same, and the parser drops a terminator that is written
   TS_TRAIT_REWRITTEN = 1 << 8,     // the parser turns it into other ops, so no pass sees it
+  TS_TRAIT_QUOTED = 1 << 9, // MLIR reads only its generic form, which its syntax gives once the name is in quotes
 } ts_trait;
 
 typedef struct {

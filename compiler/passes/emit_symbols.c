@@ -21,6 +21,11 @@ static void add_buffer(const ts_pass *pass, ts_symbol_kind kind, const ts_op *bu
   symbol->address = (uint64_t)ts_get_int(buffer, "address", 0);
   symbol->shape = ts_parameter_of(pass->ir->arena, ts_result(buffer)->type, NULL).shape;
   symbol->initialised = ts_has_attr(buffer, "initial_value");
+  if (symbol->initialised && kind == TS_SYMBOL_EXTERNAL) {
+    void *contents = ts_alloc(pass->ir->arena, symbol->shape.bytes);
+    ts_dense_copy(ts_get_attr(buffer, "initial_value"), contents);
+    symbol->contents = contents;
+  }
 }
 
 static void add_lock(const ts_pass *pass, const ts_op *lock) {

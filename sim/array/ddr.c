@@ -2,19 +2,10 @@
 
 #include <math.h>
 
-// The largest power of two that divides `bytes`, up to `most`.
-static uint64_t alignment_of(uint64_t bytes, uint64_t most) { return (bytes | most) & -(bytes | most); }
-
-// Rows that start at multiples of their alignment touch, on average, this many pieces of a size.
-static double pieces_touched(uint64_t row, uint64_t alignment, uint64_t size) {
-  uint64_t step = TS_MIN(alignment, size);
-  return (double)(ts_align_up(row, step) + size - step) / (double)size;
-}
-
 // The DRAM channels, a bit each, that the rows from here on fall on.
 static uint32_t dram_channels_of(const ts_channel *channel, uint64_t row, uint64_t pitch) {
   const ts_walker *walk = &channel->walk;
-  uint64_t address = channel->transfer.address, repeat = alignment_of(pitch, TS_DDR_PAGE_BYTES);
+  uint64_t address = channel->transfer.address, repeat = ts_alignment_of(pitch, TS_DDR_PAGE_BYTES);
   uint32_t channels = 0;
   if (repeat <= TS_MAX(row, TS_DDR_INTERLEAVE_BYTES))
     return 0;
@@ -37,18 +28,12 @@ static void weigh(const ts_machine *machine, ts_channel *channel, double gbs) {
   port->dram_channels = 0;
   if (pitch <= row || machine->what_if.long_rows)
     return;
-  uint64_t alignment = alignment_of(pitch | channel->transfer.address, TS_DDR_LINE_BYTES);
-  double lines = pieces_touched(row, alignment, TS_DDR_LINE_BYTES);
-  double whole = fmax(0, (double)(row - row % alignment + alignment) / TS_DDR_LINE_BYTES - 1);
-  if (channel->direction == TS_S2MM)
-    lines += (lines - whole) * (machine->ddr.partial_line_factor - 1);
-  double rows_per_ns = gbs / (double)row, bytes = lines * TS_DDR_LINE_BYTES;
-  double pages = fmax(fmin((double)pitch, TS_DDR_PAGE_BYTES), (double)row) / TS_DDR_PAGE_BYTES;
-  double ns =
-      (bytes / limit + machine->ddr.row_ns) * fmin(1, (double)pitch / TS_DDR_LINE_BYTES); // rows may share a line
-  port->load = fmax(port->load, rows_per_ns * fmax(ns, pages * machine->ddr.page_ns));
+  ts_ddr_row cost = ts_ddr_row_cost(machine, channel->direction, row, pitch, channel->transfer.address);
+  double rows_per_ns = gbs / (double)row;
+  port->load = fmax(port->load, rows_per_ns * cost.ns);
   if ((port->dram_channels = dram_channels_of(channel, row, pitch)))
-    port->dram_load = rows_per_ns * bytes / machine->ddr.dram_channel_gbs / __builtin_popcount(port->dram_channels);
+    port->dram_load =
+        rows_per_ns * cost.bytes / machine->ddr.dram_channel_gbs / __builtin_popcount(port->dram_channels);
 }
 
 // Reads and writes get in each other's way just enough that equal parts of them reach the mixed limit.

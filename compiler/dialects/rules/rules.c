@@ -87,6 +87,9 @@ static bool check_declaration(ts_rules *r, const ts_op *op) {
   case TS_OP_AIE_OBJECTFIFO_POOL: return ts_check_pool(r, op);
   case TS_OP_AIE_OBJECTFIFO_CORE_ENDPOINT:
   case TS_OP_AIE_OBJECTFIFO_DMA_ENDPOINT: return ts_check_endpoint_segments(r, op);
+  case TS_OP_AIE_EXTERNAL_BUFFER:
+    return !ts_has_attr(op, "initial_value") ||
+           ts_check_contents(r, op, ts_get_attr(op, "initial_value"), ts_result(op)->type);
   case TS_OP_AIE_DMA_BD: return ts_check_bd_lists(r, op);
   case TS_OP_FUNC_FUNC: return ts_check_function(r, op);
   case TS_OP_MEMREF_GLOBAL: return ts_check_global(r, op);
@@ -101,7 +104,7 @@ static bool check_fifo(ts_rules *r, const ts_op *op) {
 static bool check_use(ts_rules *r, const ts_op *op) {
   if (!is_aie_op(op))
     return ts_check_arithmetic_op(r, op) && ts_check_control_op(r, op) && ts_check_memref_op(r, op) &&
-           ts_check_vector_op(r, op);
+           ts_check_vector_op(r, op) && ts_check_tensor_op(r, op);
   return ts_check_tile_element(r, op) && ts_check_dma_op(r, op) && ts_check_routing_op(r, op) &&
          ts_check_fifo_use(r, op) && ts_check_trace_op(r, op) && ts_check_sequence_op(r, op);
 }

@@ -89,6 +89,8 @@ bool ts_check_arithmetic_op(ts_rules *r, const ts_op *op);
 bool ts_check_control_op(ts_rules *r, const ts_op *op);
 bool ts_check_memref_op(ts_rules *r, const ts_op *op);
 bool ts_check_vector_op(ts_rules *r, const ts_op *op);
+bool ts_check_tensor_op(ts_rules *r, const ts_op *op);
+bool ts_check_tosa_op(ts_rules *r, const ts_op *op);
 
 // Shared between families.
 bool ts_check_contents(ts_rules *r, const ts_op *op, const ts_attr *dense, const ts_type *memref);

@@ -14,10 +14,10 @@ typedef struct ts_custom_syntax {
 } ts_custom_syntax;
 
 // Each list ends with a row of zeros.
-extern const ts_custom_syntax ts_aie_syntax[], ts_standard_syntax[];
+extern const ts_custom_syntax ts_aie_syntax[], ts_standard_syntax[], ts_tensor_syntax[];
 
 static inline const ts_custom_syntax *ts_custom_syntax_named(const char *name) {
-  const ts_custom_syntax *lists[] = {ts_aie_syntax, ts_standard_syntax};
+  const ts_custom_syntax *lists[] = {ts_aie_syntax, ts_standard_syntax, ts_tensor_syntax};
   for (size_t i = 0; i < TS_COUNT(lists); i++)
     for (const ts_custom_syntax *row = lists[i]; row->name; row++)
       if (!strcmp(row->name, name))

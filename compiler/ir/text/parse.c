@@ -79,13 +79,22 @@ static int64_t parse_result_names(ts_parser *p, result_names *names) {
   return total;
 }
 
-// A dictionary may give an enum as a word, and a name as a string or a symbol.
+// A dictionary may give an enum as a word, an iterator type as a record, and a name as a string or a symbol.
 static const ts_attr *normalised(ts_ir *ir, const ts_slot *slot, const ts_attr *attr) {
   if (slot->form == TS_FORM_ENUM) {
     const ts_attr *word = attr->kind == TS_ATTR_RECORD && attr->count == 1 ? attr->items[0] : attr;
     bool is_word = word->kind == TS_ATTR_WORD || word->kind == TS_ATTR_STRING;
     int value = is_word ? ts_enum_value(slot->enumeration, word->text, strlen(word->text)) : -1;
     return value < 0 ? attr : ts_int_attr(ir, ts_int_type(ir, 32), value);
+  }
+  if (slot->form == TS_FORM_STRING && attr->kind == TS_ATTR_RECORD && attr->count == 1 &&
+      attr->items[0]->kind == TS_ATTR_WORD)
+    return ts_string_attr(ir, attr->items[0]->text);
+  if (slot->form == TS_FORM_STRING && attr->kind == TS_ATTR_ARRAY) {
+    const ts_attr **items = TS_NEW_ARRAY(ir->arena, const ts_attr *, attr->count);
+    for (int i = 0; i < attr->count; i++)
+      items[i] = normalised(ir, slot, attr->items[i]);
+    return ts_array_attr(ir, items, attr->count);
   }
   if (slot->form == TS_FORM_NAME && attr->kind == TS_ATTR_SYMBOL)
     return ts_string_attr(ir, attr->text);

@@ -251,6 +251,8 @@ static const ts_attr *parse_keyword_attr(ts_parser *p, const ts_type *type) {
   bool is_set = ts_eat(s, "affine_set");
   if (is_set || ts_eat(s, "affine_map"))
     return ts_parse_affine_map(p, is_set);
+  if (ts_peek(s) >= 'A' && ts_peek(s) <= 'Z') // tosa writes its enums bare
+    return ts_new_attr(p->ir, (ts_attr){TS_ATTR_WORD, .text = ts_scan_name(s, "")});
   if (!ts_sees_type(p))
     ts_scan_expected(s, "an attribute value");
   return ts_type_attr(p->ir, ts_parse_type(p));

@@ -331,7 +331,10 @@ static void print_op(ts_printer *printer, const ts_op *op, bool on_new_line) {
     ts_print_value(printer, op->results[i]);
     ts_put(printer->out, i == op->result_count - 1 ? " = " : ",");
   }
-  ts_put(printer->out, op->kind == TS_OP_BUILTIN_MODULE ? "module" : ts_op_name(op));
+  if (ts_has_trait(op, TS_TRAIT_QUOTED))
+    ts_put_string(printer->out, ts_op_name(op), strlen(ts_op_name(op)));
+  else
+    ts_put(printer->out, op->kind == TS_OP_BUILTIN_MODULE ? "module" : ts_op_name(op));
   size_t outer_names = printer->in_scope.count; // an op's syntax may name the arguments of its regions
   print_steps(printer, op);
   ts_forget_names(printer, outer_names);

@@ -173,6 +173,34 @@ ROW_LOOP uint64_t count_set(const uint64_t *mask, size_t count) {
   return set;
 }
 
+ROW_LOOP void matmul(uint64_t *r, const ts_bc_instruction *in, const uint32_t *table) {
+  ts_matmul_shape shape;
+  memcpy(&shape, table, sizeof shape);
+  size_t count = shape.n;
+  unsigned width = in->width;
+  for (size_t row = 0; row < shape.m; row++) {
+    uint64_t *d = memcpy(r + in->d + row * count, r + in->c + row * count, count * sizeof *r);
+    const uint64_t *a = r + in->a + row * shape.m_stride, *b = r + in->b;
+    size_t k = 0, step = shape.k_stride;
+    if (in->operation == TS_ADD_F32) {
+      for (; k < shape.k; k++, b += count) {
+        float factor = ts_as_f32(a[k * step]);
+        EACH_LANE d[i] = ts_f32_bits(ts_as_f32(d[i]) + factor * ts_as_f32(b[i]));
+      }
+      continue;
+    }
+    for (; k + 4 <= shape.k; k += 4, b += 4 * count) {
+      uint64_t a0 = a[k * step], a1 = a[(k + 1) * step], a2 = a[(k + 2) * step], a3 = a[(k + 3) * step];
+      EACH_LANE d[i] += a0 * b[i] + a1 * b[count + i] + a2 * b[2 * count + i] + a3 * b[3 * count + i];
+    }
+    for (; k < shape.k; k++, b += count) {
+      uint64_t factor = a[k * step];
+      EACH_LANE d[i] += factor * b[i];
+    }
+    EACH_LANE d[i] = ts_wrap(d[i], width);
+  }
+}
+
 static void repack(uint64_t *to, unsigned to_bits, const uint64_t *from, unsigned from_bits, size_t count) {
   for (uint64_t lane = 0, bit = 0; lane < count; lane++) {
     uint64_t value = 0;
@@ -295,6 +323,7 @@ VECTORISED static bool run(ts_interp *interp, pass *p) {
       break;
     }
     case TS_BC_RAMP: ramp(d, r[in->a] + p->done * stride, stride, count); break;
+    case TS_BC_MATMUL: matmul(r, in, interp->bytecode->tables.items + in->immediate); break;
     case TS_BC_REPACK: repack(d, in->width, r + in->a, in->variant, count); break;
     case TS_BC_PERMUTE:
       for (size_t i = 0; i < count; i++)

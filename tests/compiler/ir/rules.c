@@ -59,6 +59,7 @@ Test(rules, of_tiles_and_dma) { check_cases("tiles.cases"); }
 Test(rules, of_routes_and_traces) { check_cases("routes.cases"); }
 Test(rules, of_fifos) { check_cases("fifos.cases"); }
 Test(rules, of_the_standard_dialects) { check_cases("standard.cases"); }
+Test(rules, of_tensors) { check_cases("tensors.cases"); }
 
 Test(rules, that_are_newer_than_a_file_do_not_stop_it_from_being_printed) {
   const char *twice = "%t = aie.tile(1, 1) aie.core(%t) { aie.end } aie.core(%t) { aie.end }";

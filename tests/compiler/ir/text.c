@@ -58,7 +58,8 @@ static const char *arithmetic_sample(void) {
 }
 
 Test(text, the_samples_hold_every_op_and_print_stably) {
-  const char *samples[] = {sample(&arena, "aie.mlir"), sample(&arena, "standard.mlir"), arithmetic_sample()};
+  const char *samples[] = {sample(&arena, "aie.mlir"), sample(&arena, "standard.mlir"), sample(&arena, "tensors.mlir"),
+                           arithmetic_sample()};
   bool seen[TS_OP_COUNT] = {0};
   for (size_t i = 0; i < TS_COUNT(samples); i++) {
     const char *once = reprinted(&first, samples[i]);
@@ -95,7 +96,9 @@ static const char *through_mlir_opt(const char *text) {
 Test(text, mlir_reads_what_is_printed_as_the_same_program) {
   // tilesim forwards this op's operand, so here nothing may use its result.
   const char *standard = replaced(sample(&arena, "standard.mlir"), "load %aligned", "load %m");
-  const char *samples[] = {standard, arithmetic_sample()};
+  const char *tensors = sample(&arena, "tensors.mlir");
+  tensors = ts_format(&arena, "%.*s return }", (int)(strstr(tensors, "// MLIR 22 has dropped") - tensors), tensors);
+  const char *samples[] = {standard, tensors, arithmetic_sample()};
   for (size_t i = 0; i < TS_COUNT(samples); i++) {
     const char *generic = through_mlir_opt(samples[i]);
     expect_same_text(through_mlir_opt(reprinted(&first, samples[i])), generic);
