@@ -10,6 +10,7 @@
   X(machine)                                                                                                           \
   X(kernels)                                                                                                           \
   X(interfaces)                                                                                                        \
+  X(view)                                                                                                              \
   X(startup)                                                                                                           \
   X(memory)                                                                                                            \
   X(silicon)                                                                                                           \

@@ -14,7 +14,7 @@ aie.device(npu1_1col) {
   }
   aie.shim_dma_allocation @out(%shim, S2MM, 0)
 
-  %near_data = aie.buffer(%near) {sym_name = "near_data"} : memref<512xi32>
+  %near_data = aie.buffer(%near) {sym_name = "near_data"} : memref<512xi32> = dense<1>
   aie.mem(%near) {
     %send = aie.dma(MM2S, 0) {sym_name = "from_near", loop = false, repeat_count = 3 : i32} [{
       aie.dma_bd(%near_data : memref<512xi32>) {packet = #aie.packet_info<pkt_type = 0, pkt_id = 1>}
@@ -22,7 +22,7 @@ aie.device(npu1_1col) {
     aie.end
   }
 
-  %far_data = aie.buffer(%far) {sym_name = "far_data"} : memref<512xi32>
+  %far_data = aie.buffer(%far) {sym_name = "far_data"} : memref<512xi32> = dense<2>
   aie.mem(%far) {
     %send = aie.dma(MM2S, 0) {sym_name = "from_far", loop = false, repeat_count = 3 : i32} [{
       aie.dma_bd(%far_data : memref<512xi32>) {packet = #aie.packet_info<pkt_type = 0, pkt_id = 2>}

@@ -138,6 +138,8 @@ void ts_viewer_key(ts_viewer *viewer, int key) {
   case '?': scene->help = !scene->help; break;
   case 'c':
     ts_viewer_show_runs(viewer, scene->run_count == 1 ? viewer->replay_count : 1);
+    scene->journey = NULL;
+    scene->inspected = scene->run_count - 1;
     scene->notice = viewer->replay_count == 1 ? "There is no variant to show; --versus names one." : NULL;
     break;
   case 'n':

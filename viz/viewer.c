@@ -16,7 +16,7 @@ void ts_viewer_show_runs(ts_viewer *viewer, int count) {
 }
 
 void ts_viewer_add(ts_viewer *viewer, ts_replay *replay, ts_shown_run facts) {
-  const double FIRST_SECONDS = 30, FASTEST_FIRST_SPEED = 2048;
+  const double FIRST_SECONDS = 30, LONGEST_FIRST_SECONDS = 1500, FASTEST_FIRST_SPEED = 2048;
   ts_scene *scene = &viewer->scene;
   facts.now = facts.last = replay->last;
   facts.visible = facts.whole = replay->history;
@@ -26,6 +26,8 @@ void ts_viewer_add(ts_viewer *viewer, ts_replay *replay, ts_shown_run facts) {
   ts_viewer_show_runs(viewer, viewer->replay_count);
   scene->camera.zoom = 1;
   scene->speed = ts_clamp(exp2(round(log2((double)scene->cycles / FIRST_SECONDS))), 8, FASTEST_FIRST_SPEED);
+  while (scene->speed * LONGEST_FIRST_SECONDS < (double)scene->cycles)
+    scene->speed *= 2;
 }
 
 void ts_viewer_close(ts_viewer *viewer) {
@@ -80,6 +82,10 @@ static void show_step(ts_viewer *viewer, size_t index) {
   const ts_lesson_step *step = &lesson->steps.items[viewer->step = index];
   viewer->scene.caption = (ts_caption){lesson->title, step->text, index + 1, lesson->steps.count, lesson->change};
   viewer->scene.journey = NULL;
+  // A sequence is slow to start, which would leave little of the timeline for what the lesson is about.
+  uint64_t action = index ? lesson->steps.items[1].cycle : 0;
+  viewer->scene.to = viewer->scene.cycles;
+  viewer->scene.from = action - TS_MIN(action, (viewer->scene.to - action) / 4 + 200);
   select_by(viewer, step->trigger.where, step->trigger.name, step->trigger.cores_only);
   if (step->follows) {
     viewer->scene.inspected = 0;

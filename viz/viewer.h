@@ -45,6 +45,6 @@ void ts_viewer_move(ts_viewer *viewer, ts_point to);
 void ts_viewer_release(ts_viewer *viewer);
 void ts_viewer_wheel(ts_viewer *viewer, double notches); // positive is away from the user
 
-// For input.c.
+// What input.c also needs.
 void ts_viewer_choose(ts_viewer *viewer, ts_selection selection);
 void ts_viewer_show_runs(ts_viewer *viewer, int count);

@@ -178,7 +178,8 @@ static void teach(session *user, const char *path) {
       !ts_place_steps(&lesson, &user->showings[0].replay, &user->diags))
     return;
   ts_viewer_teach(&user->viewer, &lesson, view->step - (view->step > 0));
-  ts_viewer_show_runs(&user->viewer, view->change ? 2 : 1);
+  if (view->change)
+    ts_viewer_key(&user->viewer, 'c');
   present(user);
 }
 

@@ -7,7 +7,9 @@
 static const char *status_of(ts_canvas *canvas, const ts_grid *grid, const ts_tile_state *tile, double room) {
   const ts_actor_state *core = tile->core;
   if (!core)
-    return tile->kind == TS_TILE_MEM ? room > 60 ? "memory" : "mem" : tile->kind == TS_TILE_CORE ? "" : "shim";
+    return tile->kind == TS_TILE_MEM    ? room > 60 ? "memory" : "mem"
+           : tile->kind == TS_TILE_CORE ? room > 100 ? "DMA only" : ""
+                                        : "shim";
   if (grid->scene->summary)
     return ts_format(canvas->arena, room > 100 ? "%.0f%% working" : "%.0f%%",
                      100 * ts_share_in(grid->run, core->key, TS_MOOD_WORKING));
@@ -55,12 +57,16 @@ static void draw_row(ts_canvas *canvas, const ts_grid *grid, const ts_tile_state
   ts_colour colour = ts_fifo_colour(canvas, grid->run, ts_row_fifo(row));
   if (strip.w >= 40)
     ts_add_hit(canvas, strip, ts_select_row(tile, row));
+  ts_rect ports = {strip.x + strip.w / 2, strip.y, strip.w / 2, strip.h};
+  for (size_t i = 0; i < row->channels.count && strip.w >= 40; i++)
+    ts_add_hit(canvas, ts_cut_top(&ports, strip.h / (double)row->channels.count),
+               ts_select_actor(row->channels.items[i]));
   if (ts_same_name(ts_row_fifo(row), grid->scene->selection.fifo))
     ts_fill(canvas, strip, ts_mix(canvas->theme->card, colour, 0.2));
-  ts_style style = {fmin(fmin(0.8 * strip.h, strip.w / 8), strip.h > 30 ? 15 : 12), colour,
+  ts_style style = {fmin(fmin(0.8 * strip.h, strip.w / 8), strip.h > 30 && strip.w > 220 ? 15 : 12), colour,
                     strip.w > 150 ? TS_BOLD : TS_PLAIN};
   if (style.size >= 7)
-    ts_label(canvas, ts_cut_left(&strip, (strip.w > 150 ? 0.36 : 0.5) * strip.w), style, row->label);
+    ts_label(canvas, ts_cut_left(&strip, (strip.w > 200 ? 0.4 : 0.5) * strip.w), style, row->label);
   double height = fmin(strip.h - (strip.h > 12 ? 3 : 1), 26);
   strip = (ts_rect){strip.x, round(strip.y + (strip.h - height) / 2), strip.w - (strip.w > 20 ? 3 : 0), round(height)};
   double each = strip.w / (double)TS_MAX(row->slots.count, 1), gap = each > 14 ? 2 : each > 4;
@@ -119,7 +125,7 @@ static void draw_ddr(ts_canvas *canvas, const ts_grid *grid) {
   bar = ts_overlap(ts_inset(bar, 6), (ts_rect){canvas->clip.x + 6, bar.y, canvas->clip.w - 12, bar.h});
   ts_cut_left(&bar, ts_label(canvas, bar, (ts_style){12, theme->ink, TS_BOLD}, "DDR") + 10);
   ts_label(canvas, bar, (ts_style){11, theme->faint},
-           ts_format(canvas->arena, "%s bytes read, %s written", ts_grouped(canvas->arena, bytes[TS_MM2S]),
+           ts_format(canvas->arena, "%s B read, %s B written", ts_grouped(canvas->arena, bytes[TS_MM2S]),
                      ts_grouped(canvas->arena, bytes[TS_S2MM])));
 }
 
@@ -127,10 +133,12 @@ static void draw_ddr(ts_canvas *canvas, const ts_grid *grid) {
 static void draw_sharing(ts_canvas *canvas, const ts_grid *grid, const ts_tile_state *tile) {
   for (size_t i = 0; i < tile->rows.count && grid->cell.x >= 60; i++) {
     const ts_row *row = &tile->rows.items[i];
+    if (row->slots.count && grid->run->last->config == grid->run->now->config) // only time tells who uses it
+      row = &ts_tile_state_at(grid->run->last, tile->at)->rows.items[i];
     ts_rect strip = ts_row_of(grid, tile, i);
     for (int writes = 0; writes < 2; writes++) {
       const ts_tile_state *user = writes ? row->writer : row->reader;
-      if (!user || user == tile)
+      if (!user || ts_coord_equal(user->at, tile->at))
         continue;
       ts_rect header = ts_header_of(grid, user);
       int east = user->at.column - tile->at.column;
@@ -156,10 +164,14 @@ static void draw_trail(ts_canvas *canvas, const ts_point *points, size_t count, 
     ts_badge(canvas, points[i], i + 1, colour);
 }
 
-static ts_point trail_point(const ts_grid *grid, const ts_actor_state *actor) {
+static ts_point trail_point(const ts_grid *grid, const ts_actor_state *actor, const ts_point *earlier, size_t count) {
+  const double APART = 18;
   ts_point point = ts_actor_point(grid, actor);
   if (actor->kind == TS_ACTOR_CORE)
     point = (ts_point){point.x + grid->card.x / 2, ts_card_at(grid, actor->at).y + 2};
+  for (size_t i = 0; i < count; i++)
+    if (hypot(point.x - earlier[i].x, point.y - earlier[i].y) < APART)
+      point.x = earlier[i].x + APART + 1;
   return point;
 }
 
@@ -170,10 +182,10 @@ static void draw_trails(ts_canvas *canvas, const ts_grid *grid) {
   for (size_t i = 0; journey && i < journey->stops.count && journey->stops.items[i].cycle <= now->cycle; i++) {
     const ts_actor_state *actor = ts_actor_state_of(now, journey->stops.items[i].actor);
     if (actor)
-      TS_PUSH(canvas->arena, &points, trail_point(grid, actor));
+      TS_PUSH(canvas->arena, &points, trail_point(grid, actor, points.items, points.count));
   }
   for (size_t i = 0; !journey && now->waits.count > 1 && i < now->waits.count; i++)
-    TS_PUSH(canvas->arena, &points, trail_point(grid, now->waits.items[i].actor));
+    TS_PUSH(canvas->arena, &points, trail_point(grid, now->waits.items[i].actor, points.items, points.count));
   bool stuck = !journey && grid->run->findings->status == TS_DEADLOCK && now->cycle == grid->run->last->cycle;
   draw_trail(canvas, points.items, points.count, journey ? points.count : now->cycle_start,
              stuck ? canvas->theme->alarm : canvas->theme->accent);

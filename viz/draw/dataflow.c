@@ -1,5 +1,5 @@
-// The design as a graph, from DDR at the top to DDR at the bottom. A node is a core, or a row of a tile that has none.
-// A chain that is too long for the panel is folded into columns.
+// The design as a graph, from DDR at the top to DDR at the bottom. A node is a core, a shim channel or a fifo in a
+// memory tile. A chain that is too long for the panel is folded into columns.
 #include "viz/draw/scene.h"
 
 #include <math.h>
@@ -7,7 +7,7 @@
 
 typedef struct node {
   const ts_tile_state *tile;
-  const ts_row *row; // NULL for a core
+  const ts_row *row; // NULL for a whole tile
   TS_VEC(struct edge) edges;
   enum { UNSEEN, OPEN, DONE } visit;
   bool fed;
@@ -31,6 +31,8 @@ typedef struct graph {
 
 static node *node_of(graph *flow, const ts_tile_state *tile, int row) {
   const ts_row *part = tile->core || row < 0 ? NULL : &tile->rows.items[row];
+  if (part && part->slots.count && !part->slots.items[0].buffer->fifo)
+    part = NULL; // a chain of BDs goes from buffer to buffer
   void **slot = ts_map_slot_int(flow->arena, &flow->by_part, part ? (uintptr_t)part : (uintptr_t)tile);
   if (!*slot) {
     *slot = ts_memdup(flow->arena, &(node){tile, part}, sizeof(node));
@@ -58,8 +60,9 @@ static void gather(graph *flow, const ts_shown_run *run) {
     if (now->tiles[i].core)
       node_of(flow, &now->tiles[i], -1);
     TS_EACH(row, &known->tiles[i].rows)
-      if (row->writer && row->reader) {
-        node *from = node_of(flow, ts_tile_state_at(now, row->writer->at), -1);
+      if (row->reader && (row->writer || !row->channels.count)) {
+        const ts_tile_state *writer = row->writer ? row->writer : &known->tiles[i];
+        node *from = node_of(flow, ts_tile_state_at(now, writer->at), -1);
         join(flow, from, (edge){node_of(flow, ts_tile_state_at(now, row->reader->at), -1), ts_row_fifo(row)});
       }
   }
@@ -145,7 +148,7 @@ static void draw_edge(ts_canvas *canvas, const ts_scene *scene, const ts_shown_r
       link->route ? ts_is_route_selected(scene, link->route) : ts_same_name(link->fifo, scene->selection.fifo);
   bool lively = selected || scene->summary || !link->route || link->route->mood != TS_MOOD_IDLE;
   ts_colour colour = ts_fifo_colour(canvas, run, link->fifo);
-  double bend = link->back || link->to->layer > source->layer + 1 ? 0.8 * source->box.w : 0;
+  double bend = link->back || link->to->layer > source->layer + 1 ? source->box.w : 0;
   ts_arrow(canvas, from, to, bend,
            selected   ? 3
            : labelled ? 1.5

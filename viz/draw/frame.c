@@ -177,7 +177,7 @@ void ts_draw_frame(ts_canvas *canvas, ts_scene *scene, ts_point size) {
   for (int run = 0; run < scene->run_count; run++)
     lanes += 16.0 * (double)scene->runs[run].whole->lanes.count + (scene->run_count > 1) * 16;
   ts_draw_timeline(canvas, scene,
-                   ts_cut_bottom(&area, round(ts_clamp(lanes + 40, 80, (0.16 + 0.07 * scene->run_count) * size.y))));
+                   ts_cut_bottom(&area, round(ts_clamp(lanes + 40, 80, (0.18 + 0.07 * scene->run_count) * size.y))));
   double each = round(area.w / scene->run_count);
   for (canvas->run = 0; canvas->run < scene->run_count; canvas->run++)
     draw_run(canvas, scene, &scene->runs[canvas->run], ts_cut_left(&area, each));

@@ -57,7 +57,7 @@ ts_grid ts_grid_of(const ts_scene *scene, const ts_shown_run *run, ts_rect area)
   ts_cut_bottom(&area, grid.low.row ? 0 : DDR_HEIGHT);
   int columns = grid.high.column - grid.low.column + 1, rows = grid.high.row - grid.low.row + 1;
   ts_point fit = {fmin(area.w / columns, WIDEST_CELL), fmin(area.h / rows, TALLEST_CELL)};
-  fit = (ts_point){fmax(fmin(fit.x, 3 * fit.y), 1), fmax(fmin(fit.y, 2.6 * fit.x), 1)};
+  fit = (ts_point){fmax(fmin(fit.x, 3.6 * fit.y), 1), fmax(fmin(fit.y, 2.6 * fit.x), 1)};
   // Zooming in, a cell that was stretched to fit regains its proper shape.
   double zoom = scene->camera.zoom;
   grid.cell = (ts_point){fit.x * zoom, fmin(fit.y * zoom, fmax(fit.y, 0.7 * fit.x * zoom))};

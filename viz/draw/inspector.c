@@ -177,7 +177,15 @@ static void describe_chain(sheet *page, const ts_chain_state *chain, bool select
   const char *name =
       SAY("%s %d %s", ts_direction_name(channel->direction), channel->index, channel->fifo ? channel->fifo : "");
   ts_cut_left(&line, ts_label(page->canvas, line, (ts_style){11, colour, TS_BOLD}, name) + 8);
-  for (size_t i = 0; i < chain->bds.count && line.w > 60; i++) {
+  // Of a long chain, the current BD and those around it.
+  enum { MOST_DESCRIBED = 3 };
+  size_t first = 0;
+  for (size_t i = 0; i < chain->bds.count && chain->bds.count > MOST_DESCRIBED; i++)
+    first = chain->bds.items[i].current ? TS_MIN(i - (i > 0), chain->bds.count - MOST_DESCRIBED) : first;
+  size_t end = TS_MIN(first + MOST_DESCRIBED, chain->bds.count);
+  if (first)
+    ts_label(page->canvas, ts_cut_left(&line, 14), aside(page), "…");
+  for (size_t i = first; i < end && line.w > 56; i++) {
     const ts_bd_state *bd = &chain->bds.items[i];
     ts_rect chip = ts_inset(ts_cut_left(&line, 44), 2);
     ts_fill(page->canvas, chip, bd->current ? colour : page->canvas->theme->well);
@@ -185,7 +193,8 @@ static void describe_chain(sheet *page, const ts_chain_state *chain, bool select
              (ts_style){10, bd->current ? page->canvas->theme->panel : page->canvas->theme->ink, TS_PLAIN, TS_CENTRE},
              SAY("BD %d", bd->id));
     ts_label(page->canvas, ts_cut_left(&line, 12), aside(page),
-             i + 1 < chain->bds.count ? "→"
+             i + 1 < end              ? "→"
+             : end < chain->bds.count ? "…"
              : chain->loops           ? "↺"
                                       : "");
   }
@@ -193,7 +202,7 @@ static void describe_chain(sheet *page, const ts_chain_state *chain, bool select
     ts_label(page->canvas, line, aside(page), SAY("+%u queued", chain->queued));
   if (!selected)
     return;
-  TS_EACH(bd, &chain->bds)
+  for (const ts_bd_state *bd = chain->bds.items + first; bd < chain->bds.items + end; bd++)
     ts_paragraph(page->canvas, &page->column, bd->current ? (ts_style){11, page->canvas->theme->ink} : aside(page),
                  SAY("BD %d: %s", bd->id, bd->text));
   ts_cut_top(&page->column, 4);
@@ -252,10 +261,10 @@ void ts_draw_inspector(ts_canvas *canvas, ts_scene *scene, ts_rect area) {
   const ts_tile_state *tile = focus.has_tile && ts_device_contains(run->now->device, focus.tile)
                                   ? ts_tile_state_at(run->now, focus.tile)
                                   : NULL;
-  area = ts_panel(canvas, area,
-                  tile ? ts_format(canvas->arena, "Inside %s (%d, %d)", ts_tile_kind_name(tile->kind), tile->at.column,
-                                   tile->at.row)
-                       : "The run");
+  const char *title = tile ? ts_format(canvas->arena, "Inside %s (%d, %d)", ts_tile_kind_name(tile->kind),
+                                       tile->at.column, tile->at.row)
+                           : "The run";
+  area = ts_panel(canvas, area, scene->run_count > 1 ? ts_format(canvas->arena, "%s: %s", title, run->title) : title);
   ts_add_hit(canvas, area, (ts_hit){TS_HIT_INSPECTOR});
   sheet page = {canvas, scene, run, {area.x + 10, area.y - scene->inspector_scroll, area.w - 22, area.h}};
   if (scene->journey)

@@ -46,7 +46,7 @@ void ts_draw_slot(ts_canvas *canvas, ts_rect area, const ts_buffer_slot *slot, t
   ts_fill(canvas, (ts_rect){inside.x, inside.y, inside.w * slot->fill, inside.h}, ts_mix(theme->panel, owner, 0.5));
   if (slot->owner && area.w >= 10)
     ts_label(canvas, area, (ts_style){TS_MIN(area.h - 3, 11), theme->ink, TS_BOLD, TS_CENTRE},
-             area.w < 72     ? by_core ? "C" : "D"
+             area.w < 78     ? by_core ? "C" : "D"
              : by_core       ? slot->written ? "core writes" : "core reads"
              : slot->written ? "DMA fills"
                              : "DMA sends");

@@ -134,7 +134,7 @@ static void draw_lanes(ts_canvas *canvas, ts_scene *scene, ts_shown_run *run, ts
     ts_rect name = {names.x, names.y + (double)i * lanes.height - lanes.scroll, names.w, lanes.height};
     bool selected = ts_is_actor_selected(scene, actor);
     ts_add_hit(canvas, name, ts_select_actor(actor));
-    if (selected && lanes.height >= 6)
+    if (selected && lanes.height >= 9)
       ts_outline(canvas, (ts_rect){name.x + 4, name.y, name.w + area.w - 4, name.h}, 1, theme->accent);
     else if (selected)
       ts_arrowhead(canvas, (ts_point){area.x, ts_middle(name).y}, (ts_point){1, 0}, 8, theme->accent);

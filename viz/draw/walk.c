@@ -1,19 +1,15 @@
-// The order in which a BD visits its buffer. Memory is laid out in rows, as long as one of the BD's own steps.
+// The order in which a BD visits its buffer. Memory is laid out in rows, as long as the BD's innermost stride.
 #include "viz/draw/scene.h"
 
 #include <math.h>
 
-enum { MOST_RUNS = 1024, MOST_JOINED_RUNS = 64 };
+enum { MOST_RUNS = 1024, MOST_JOINED_RUNS = 24 };
 
 static uint64_t row_length(const ts_pattern *pattern, uint64_t extent) {
-  uint64_t best = 0;
-  double wanted = sqrt(2.0 * (double)extent);
-  for (uint32_t i = 0; i < pattern->rank; i++) {
-    uint64_t step = pattern->dimensions[i].step;
-    if (step > 1 && (!best || fabs(log((double)step / wanted)) < fabs(log((double)best / wanted))))
-      best = step;
-  }
-  return best ? best : UINT64_C(1) << (int)ceil(log2(wanted));
+  for (uint32_t i = 0; i < pattern->rank; i++)
+    if (pattern->dimensions[i].step > 1)
+      return pattern->dimensions[i].step;
+  return extent;
 }
 
 void ts_draw_walk(ts_canvas *canvas, ts_rect *column, const ts_chain_state *chain, ts_colour colour) {

@@ -100,9 +100,12 @@ void ts_draw_routes(ts_canvas *canvas, const ts_grid *grid) {
       TS_PUSH(canvas->arena, &selected, route);
   TS_EACH(route, &grid->run->now->routes)
     if (!ts_is_route_selected(grid->scene, route))
-      draw_route(canvas, grid, route, false, selected.count && grid->run->now->routes.count > 6);
+      draw_route(canvas, grid, route, false, selected.count && grid->run->now->routes.count > 8);
   TS_EACH(route, &selected)
     draw_route(canvas, grid, *route, true, false);
+  TS_EACH(route, &grid->run->now->routes) // on a shared wire, the packet that has it shows
+    if (route->mood == TS_MOOD_WORKING && route->hops.items[0].packet)
+      draw_route(canvas, grid, route, false, false);
   if (selected.count == 1)
     tag_route(canvas, grid, selected.items[0]);
 }

@@ -92,8 +92,8 @@ static void add_slot(const ts_observation *seen, ts_moment *moment, const ts_hol
   row->writer = holding->writer ? tile_state(moment, holding->writer->tile->at) : row->writer;
   row->reader = holding->reader ? tile_state(moment, holding->reader->tile->at) : row->reader;
   TS_PUSH(seen->out, &row->slots,
-          (ts_buffer_slot){symbol, ts_actor_state_of(moment, ts_key_of(holding->holder)), holding->producing,
-                           (float)holding->filled / (float)symbol->shape.bytes});
+          (ts_buffer_slot){symbol, ts_actor_state_of(moment, ts_key_of(holding->holder)),
+                           holding->holder && holding->producing, (float)holding->filled / (float)symbol->shape.bytes});
 }
 
 // Gives a channel the slot that it is moving, and its place on a row.
@@ -127,6 +127,43 @@ static void seat_channel(const ts_observation *seen, ts_moment *moment, const ts
   TS_PUSH(seen->out, &tile->rows.items[state->row].channels, state);
 }
 
+static void claim(const ts_observation *seen, const ts_actor *core, const void *memory, bool writes) {
+  ts_holding *holding = memory ? ts_holding_at(seen->ledger, memory) : NULL;
+  if (holding && !holding->guarded) {
+    holding->producing = writes || (holding->holder == core && holding->producing);
+    holding->holder = core;
+  }
+}
+
+// A buffer that no lock is known to guard belongs to a core that has touched it since its last request.
+static void claim_touched_buffers(const ts_observation *seen, const ts_core_unit *unit) {
+  const ts_core *core = &unit->core;
+  for (size_t i = unit->next_touch; i < core->touches.count; i++) {
+    const ts_touch *touch = &core->touches.items[i];
+    const uint8_t *memory = ts_core_memory(core, touch->low, 1);
+    const ts_holding *holding = memory ? ts_holding_at(seen->ledger, memory) : NULL;
+    claim(seen, &unit->actor, memory,
+          touch->kind == TS_TOUCH_WRITE || (touch->kind == TS_TOUCH_MAYBE_WRITE && holding && !holding->filled));
+  }
+  for (uint32_t i = 0; core->interp && i < core->interp->first_count; i++)
+    claim(seen, &unit->actor, core->interp->views[core->interp->firsts[i].buffer].bytes, core->interp->firsts[i].write);
+}
+
+static void add_slots(const ts_observation *seen, ts_moment *moment) {
+  TS_EACH(actor, &seen->array->actors)
+    if ((*actor)->kind == TS_ACTOR_CORE && (*actor)->activity == TS_BUSY)
+      claim_touched_buffers(seen, (const ts_core_unit *)*actor);
+  TS_EACH(symbol, &moment->config->symbols) {
+    const ts_tile *tile =
+        symbol->kind == TS_SYMBOL_BUFFER ? ts_tile_at(seen->array, (ts_coord){symbol->col, symbol->row}) : NULL;
+    ts_holding *holding = tile && tile->memory ? ts_holding_at(seen->ledger, tile->memory + symbol->address) : NULL;
+    if (!holding || holding->symbol != symbol)
+      continue;
+    add_slot(seen, moment, holding);
+    holding->holder = holding->guarded ? holding->holder : NULL; // looking must leave no trace
+  }
+}
+
 ts_moment *ts_capture(const ts_observation *seen, ts_focus focus) {
   ts_array *array = seen->array;
   ts_ledger_update(seen->ledger, array);
@@ -147,8 +184,7 @@ ts_moment *ts_capture(const ts_observation *seen, ts_focus focus) {
       tile_state(moment, state->at)->core = state;
   }
   name_channels(moment);
-  TS_EACH(holding, &seen->ledger->holdings)
-    add_slot(seen, moment, holding);
+  add_slots(seen, moment);
   for (size_t i = 0; i < array->actors.count; i++)
     if (array->actors.items[i]->kind == TS_ACTOR_CHANNEL)
       seat_channel(seen, moment, (const ts_channel *)array->actors.items[i], &moment->actors.items[i]);

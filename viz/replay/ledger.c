@@ -105,6 +105,13 @@ static void take(ts_ledger *ledger, ts_array *array, const ts_event *event) {
   }
 }
 
+// A core may wait for ever for its first object, and is still that fifo's reader.
+static void note_wait(ts_ledger *ledger, ts_array *array, const ts_actor *core) {
+  const ts_guard *guard = known_guard(ledger, array, core->culprit);
+  if (guard->symbol && guard->symbol->role == TS_LOCK_COUNTS_FULL && guard->buffers.count)
+    guard->buffers.items[0]->reader = core;
+}
+
 static void give_back(ts_ledger *ledger, ts_array *array, const ts_event *event) {
   ts_guard *guard = known_guard(ledger, array, event->subject);
   for (size_t units = units_of(array, event, guard); units--;) {
@@ -160,6 +167,8 @@ static void notice(ts_observer *observer, ts_array *array, const ts_event *event
     take(ledger, array, event);
   else if (event->kind == TS_EVENT_RELEASE && by_core)
     give_back(ledger, array, event);
+  else if (event->kind == TS_EVENT_ACTIVITY && by_core && event->actor->activity == TS_WAIT_LOCK)
+    note_wait(ledger, array, event->actor);
   else if (event->kind == TS_EVENT_CORE_ACCESS)
     note_accesses(ledger, event);
   else if (event->kind == TS_EVENT_BD_START || event->kind == TS_EVENT_BD_END)
@@ -167,8 +176,8 @@ static void notice(ts_observer *observer, ts_array *array, const ts_event *event
 }
 
 void ts_ledger_watch(ts_ledger *ledger, ts_array *array) {
-  *ledger = (ts_ledger){{notice, 1u << TS_EVENT_ACQUIRE | 1u << TS_EVENT_RELEASE | 1u << TS_EVENT_CORE_ACCESS |
-                                     1u << TS_EVENT_BD_START | 1u << TS_EVENT_BD_END}};
+  *ledger = (ts_ledger){{notice, 1u << TS_EVENT_ACTIVITY | 1u << TS_EVENT_ACQUIRE | 1u << TS_EVENT_RELEASE |
+                                     1u << TS_EVENT_CORE_ACCESS | 1u << TS_EVENT_BD_START | 1u << TS_EVENT_BD_END}};
   ts_ledger_update(ledger, array);
   ts_array_observe(array, &ledger->observer);
 }

@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const double FIRST_SPACING = 0.03;
+
 struct ts_boards {
   ts_board moment, last, history, fine_history, journey;
 };
@@ -18,7 +20,7 @@ static const void *ask_for(int socket, ts_question question) {
 }
 
 bool ts_replay_open(ts_replay *replay, ts_array *array, const ts_txn *sequence, ts_diags *diags) {
-  *replay = (ts_replay){.cursor = {-1}};
+  *replay = (ts_replay){.cursor = {-1}, .spacing = FIRST_SPACING};
   void *boards =
       mmap(NULL, sizeof *replay->boards, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (boards != MAP_FAILED) {
@@ -37,8 +39,8 @@ static void drop_every_other_snapshot(ts_replay *replay) {
 }
 
 bool ts_replay_survey(ts_replay *replay, uint64_t cycles, ts_diags *diags) {
-  enum { STRIDES_PER_SNAPSHOT = 4 };
-  double spacing = 0.015, last_snapshot = ts_seconds();
+  enum { STRIDES_PER_SNAPSHOT = 8 };
+  double last_snapshot = ts_seconds();
   int scout = ts_copy_fork(replay->snapshots[0].socket);
   replay->cycles = cycles;
   ask_for(scout, (ts_question){TS_COPY_RECORD, cycles, &replay->boards->history});
@@ -47,12 +49,12 @@ bool ts_replay_survey(ts_replay *replay, uint64_t cycles, ts_diags *diags) {
     if (!ts_copy_ask(scout, &(ts_question){TS_COPY_ADVANCE, cycle}, &nothing))
       break;
     double after = ts_seconds();
-    stride = after - before < spacing / STRIDES_PER_SNAPSHOT ? stride + stride / 2 + 1 : stride / 2 + 1;
-    if (after - last_snapshot < spacing)
+    stride = after - before < replay->spacing / STRIDES_PER_SNAPSHOT ? stride + stride / 2 + 1 : stride / 2 + 1;
+    if (after - last_snapshot < replay->spacing)
       continue;
     if (replay->snapshot_count == TS_MOST_SNAPSHOTS) {
       drop_every_other_snapshot(replay);
-      spacing *= 2;
+      replay->spacing *= 2;
     }
     replay->snapshots[replay->snapshot_count++] = (ts_snapshot){ts_copy_fork(scout), cycle};
     last_snapshot = after;

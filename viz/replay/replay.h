@@ -5,7 +5,7 @@
 
 #include "viz/replay/copy.h"
 
-enum { TS_MOST_SNAPSHOTS = 96 };
+enum { TS_MOST_SNAPSHOTS = 192 };
 
 typedef struct ts_snapshot {
   int socket;
@@ -16,6 +16,7 @@ typedef struct ts_replay {
   int process; // of the first snapshot
   ts_snapshot snapshots[TS_MOST_SNAPSHOTS], cursor;
   size_t snapshot_count;
+  double spacing; // seconds between snapshots
   uint32_t looks; // that the cursor has answered
   struct ts_boards *boards;
 
