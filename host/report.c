@@ -48,6 +48,11 @@ void ts_write_summary(ts_simulation *simulation, ts_text *out) {
     ts_putf(out, "approximate: hardware may give other low bits for instructions such as %.*s\n",
             (int)strcspn(usage.approximated, " "), usage.approximated);
   ts_describe_trace_gaps(array, out);
+  TS_EACH(kernel, &usage.kernels)
+    if (kernel->basis == TS_TIME_ESTIMATED)
+      ts_putf(out,
+              "guessed  %" PRIu64 " cycles for '%s', from the sizes of its arguments; --cost gives a better figure\n",
+              kernel->cycles / kernel->calls, kernel->name);
   if (usage.timing_only)
     ts_put(out, "timing only: kernels with a --cost and no code computed nothing\n");
   if (simulation->expectations.count && !ts_failed(&simulation->diags))

@@ -1,11 +1,11 @@
-// The time of a kernel of which only the declaration is known. Both rules assume vector code, and are medians over
-// compiled kernels: docs/timing.md has the comparison.
+// The time of a kernel of which only the declaration is known. The rules assume vector code, and are rough:
+// docs/timing.md compares them with compiled kernels.
 #include "models/kernel_estimate.h"
 
 #include "models/body_costs.h"
 #include "models/timing.h"
 
-enum { BYTES_PER_CYCLE = 8, TIMES_PEAK = 2 };
+enum { BYTES_PER_CYCLE = 16, TIMES_PEAK = 2 };
 
 // The operands m x k, k x n and m x n, unless all three are alike, as those of an elementwise operation are.
 static bool is_matrix_product(const ts_shape *a, const ts_shape *b, const ts_shape *c) {
@@ -21,7 +21,8 @@ uint64_t ts_estimate_kernel(ts_arch arch, const ts_kernel *kernel) {
       bytes += parameter->shape.bytes;
       operands[count++ % 3] = &parameter->shape;
     }
-  uint64_t cycles = bytes / BYTES_PER_CYCLE;
+  uint64_t cycles =
+      bytes / (count == 1 ? ts_body_costs_of(arch)->vector_bits / 8 : BYTES_PER_CYCLE); // one: mostly a fill
   if (count == 3 && is_matrix_product(operands[0], operands[1], operands[2]))
     cycles = TIMES_PEAK * operands[0]->bytes * operands[1]->sizes[1] * operands[1]->element.bytes /
              ts_body_costs_of(arch)->byte_macs_per_cycle;
