@@ -12,9 +12,9 @@ void bench_silicon(bench *run) {
   for (size_t i = 0; i < silicon_point_count; i++) {
     const point *at = &silicon_points[i];
     simulated[i] = simulate_point(at);
-    printf("  %-22s %-34s %9.6g %9.6g %-6s %+6.1f%%  %-8s %-10s %s\n", at->machine, at->name, at->measured, simulated[i],
-           UNITS[at->quantity], 100 * (simulated[i] / at->measured - 1), is_held_out(at) ? "held out" : "",
-           CONFIDENCES[at->confidence], at->source);
+    printf("  %-22s %-34s %9.6g %9.6g %-6s %+6.1f%%  %-8s %-10s %s\n", at->machine, at->name, at->measured,
+           simulated[i], UNITS[at->quantity], 100 * (simulated[i] / at->measured - 1),
+           is_held_out(at) ? "held out" : "", CONFIDENCES[at->confidence], at->source);
   }
   for (int held_out = 0; held_out < 2; held_out++) {
     accuracy found = accuracy_of(simulated, held_out);

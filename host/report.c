@@ -90,8 +90,8 @@ static json_t *use_json(ts_array *array, ts_use use) {
     json_object_update_new(entry, json_pack("{so ss si sI sI}", "name",
                                             ts_json_text(&array->arena, ts_channel_label(array, channel)), "direction",
                                             ts_direction_name(channel->direction), "channel", channel->index, "bytes",
-                                            (json_int_t)(4 * (ts_channel_words(channel) - channel->earlier_words)),
-                                            "bds", (json_int_t)channel->bds));
+                                            4 * (json_int_t)(ts_channel_words(channel) - channel->earlier_words), "bds",
+                                            (json_int_t)channel->bds));
   }
   return entry;
 }

@@ -1,6 +1,6 @@
 // Machines: the clock, memory, controller and host around an array. Each value is marked D (documented), S (measured
-// on silicon), F (fitted to the points of benchmarks/silicon that are not held out) or E (an estimate, mostly taken from
-// another machine). docs/timing.md lists the sources.
+// on silicon), F (fitted to the points of benchmarks/silicon that are not held out) or E (an estimate, mostly taken
+// from another machine). docs/timing.md lists the sources.
 #include "models/timing.h"
 #include "support/util.h"
 
@@ -57,7 +57,7 @@ static const ts_machine_parameter parameters[] = {
                            .partial_line_factor = 2, .dram_channel_gbs = 15.6}
 
 // Writes S at 1028 MHz; the patch and the interval F; the rest E. The controller's clock follows the array's.
-#define NPU1_CONTROLLER(speed, interval) {30000, 97.8 / (speed), 12.5 / (speed), 204 / (speed), 600 / (speed), 300, 500, \
+#define NPU1_CONTROLLER(speed, interval) {30000, 97.8 / (speed), 12.5 / (speed), 204.0 / (speed), 600.0 / (speed), 300, 500, \
                                           60000, interval}
 #define AT_TOP_CLOCK (847.0 / 600) // D: the driver's highest level for the controller, over the one measured
 // Writes and the wait S; the patch and the token inferred from whole tasks; the head start E.

@@ -42,5 +42,6 @@ static int append(const char *bytes, size_t count, void *text) {
 
 const char *ts_json_dump(ts_arena *arena, const json_t *value, size_t flags) {
   ts_text text = {arena};
-  return json_dump_callback(value, append, &text, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)) ? NULL : text.items;
+  return json_dump_callback(value, append, &text, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)) ? NULL
+                                                                                                     : text.items;
 }

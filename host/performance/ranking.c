@@ -66,7 +66,7 @@ const char *ts_sweep_table(ts_sweep *sweep) {
     if (row->timed)
       ts_putf(&out, "%4s %12" PRIu64 " %10.2f %10.2f %10s %5" PRIu64 " %-9s",
               row->good ? ts_format(out.arena, "%zu", ++place) : "-", v->cycles, v->time_us, v->host_us,
-              ts_size_text(out.arena, v->memory_bytes), v->links, v->core_time);
+              v->memory_bytes ? ts_size_text(out.arena, v->memory_bytes) : "-", v->links, v->core_time);
     else
       ts_putf(&out, "%4s %61s", "-", "");
     ts_putf(&out, " %-7s %s\n", row->verdict, v->label);

@@ -61,6 +61,24 @@ Test(why, the_path_covers_every_cycle_alike_on_both_engines) {
   }
 }
 
+Test(why, the_path_is_that_of_the_last_launch) {
+  trial run;
+  const char *design = "aie.device(npu2) {\n%s = aie.tile(0, 0)\n%m = aie.tile(0, 1)\n"
+                       "aie.objectfifo @in(%s, {%m}, 2 : i32) : !aie.objectfifo<memref<64xi32>>\n"
+                       "aie.objectfifo @out(%m, {%s}, 2 : i32) : !aie.objectfifo<memref<64xi32>>\naie.objectfifo.link "
+                       "[@in] -> [@out]([] [])\n"
+                       "aie.runtime_sequence(%x : memref<1024xi32>, %y : memref<1024xi32>) {\n"
+                       "aiex.npu.dma_memcpy_nd(%x[0, 0, 0, 0][1, 1, 1, 1024][0, 0, 0, 1]) {id = 0 : i64, metadata = "
+                       "@in} : memref<1024xi32>\n"
+                       "aiex.npu.dma_memcpy_nd(%y[0, 0, 0, 0][1, 1, 1, 1024][0, 0, 0, 1]) {id = 1 : i64, metadata = "
+                       "@out} : memref<1024xi32>\n"
+                       "aiex.npu.dma_wait {symbol = @out}\n}\n}\n";
+  cr_assert_eq(trial_of(&run, design, (ts_run_request){.explain = true, .launches = 3}), TS_OK, "%s",
+               trial_messages(&run));
+  cr_assert_lt(outcome_of(&run).causes[TS_CAUSE_DDR], explain(design, "").causes[TS_CAUSE_DDR], "later reads are warm");
+  trial_close(&run);
+}
+
 Test(why, what_is_on_the_path_delays_the_end_and_what_is_not_does_not) {
   enum { CALLS = 64 };
   outcome slow = explain(product(), "matmul.cost=3000 zero.cost=100 *.depth=2");
