@@ -21,5 +21,6 @@ target_link_libraries(ts_host_view PUBLIC ts_host ts_viz)
 add_executable(tilesim-view host/view/main.c)
 target_link_libraries(tilesim-view PRIVATE ts_host_view)
 set_target_properties(tilesim-view PROPERTIES ENABLE_EXPORTS ON) # host kernels call back into it
+target_link_options(tilesim-view PRIVATE -Wl,--undefined=tilesim_put_cascade)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lessons ${PROJECT_BINARY_DIR}/lessons SYMBOLIC)
 cmake_language(DEFER CALL add_dependencies tilesim tilesim-view)

@@ -150,6 +150,7 @@ static bool fetch(ts_viewer *viewer, int index) {
   __typeof__(*viewer->fetched) *have = &viewer->fetched[index];
   uint64_t cycle = scene->summary ? replay->cycles : TS_MIN(scene->cycle, replay->cycles);
   ts_focus focus = scene->selection.focus;
+  focus.actor = scene->summary ? 0 : focus.actor; // a summary has no present to wait in
   focus.deadlock = run->findings->status == TS_DEADLOCK && cycle == replay->cycles;
   if (!have->valid || have->cycle != cycle || !is_same_focus(have->focus, focus))
     run->now = ts_replay_look(replay, cycle, focus);

@@ -88,7 +88,7 @@ static ts_run_request variant_of(session *user) {
   ts_run_request variant = user->line.request;
   const char *versus = user->line.view.versus, *equals = strchr(versus, '=');
   variant.outputs = variant.expectations = (ts_pairs){0};
-  variant.report = NULL;
+  variant.report = variant.trace = NULL;
   variant.settings.capacity = variant.settings.count;
   if (equals && access(versus, F_OK) != 0)
     TS_PUSH(&user->line.arena, &variant.settings,

@@ -74,6 +74,16 @@ Test(view, a_deadlock_is_drawn_and_keeps_its_exit_status) {
   scratch_remove(&place);
 }
 
+Test(view, host_kernels_can_call_back) {
+  scratch place = scratch_create();
+  scratch_write_text(&place, "use.c",
+                     "void tilesim_put_cascade(const void *word);\n"
+                     "void use(int *box) { if (*box == 2) tilesim_put_cascade(box); }\n");
+  cr_assert_eq(scratch_tilesim(&place, "view \"$SOURCE/lessons/locks.mlir\" --kernel use.c --save a.png"), 0, "%s",
+               place.err);
+  scratch_remove(&place);
+}
+
 Test(view, the_window_answers_keys_and_clicks, .timeout = 120) {
   scratch place = scratch_create();
   cr_assert_eq(scratch_shell(&place, "sh \"$SOURCE/tests/viz/window.sh\""), 0, "%s%s", place.out, place.err);

@@ -24,7 +24,8 @@ static void draw_header(ts_canvas *canvas, const ts_grid *grid, const ts_tile_st
   ts_rect header = ts_header_of(grid, tile);
   ts_mood mood = tile->core ? ts_shown_mood(grid->scene, grid->run, tile->core) : TS_MOOD_IDLE;
   ts_fill(canvas, ts_inset(header, 1), ts_mix(theme->card, theme->moods[mood], mood == TS_MOOD_IDLE ? 0.22 : 0.3));
-  double size = ts_clamp(0.62 * header.h, 9, 15), mark = fmin(size - 1, fmin(header.w, header.h) - 5);
+  double size = ts_clamp(fmin(0.62 * header.h, header.w / 11), 9, 15),
+         mark = fmin(size - 1, fmin(header.w, header.h) - 5);
   if (header.w < 44 || header.h < 11) {
     if (tile->core)
       ts_mood_mark(canvas, ts_middle(header), fmax(mark, 3), mood);
@@ -150,6 +151,17 @@ static void draw_sharing(ts_canvas *canvas, const ts_grid *grid, const ts_tile_s
   }
 }
 
+static void draw_cascade(ts_canvas *canvas, const ts_grid *grid, const ts_tile_state *tile) {
+  const ts_tile_state *next = ts_tile_state_at(grid->run->last, tile->at)->cascade_to;
+  if (!next || grid->cell.x < 40)
+    return;
+  ts_rect from = ts_header_of(grid, tile), to = ts_header_of(grid, next);
+  int east = next->at.column - tile->at.column;
+  ts_arrow(canvas, (ts_point){east > 0 ? from.x + from.w : from.x, ts_middle(from).y},
+           (ts_point){east < 0 ? to.x + to.w : to.x, ts_middle(to).y},
+           east ? 0 : (to.y > from.y ? -0.1 : 0.1) * grid->cell.x, 2.5, canvas->theme->ink);
+}
+
 // Numbered points, each with an arrow to the next. The last leads back to `again`, if that is one of them.
 static void draw_trail(ts_canvas *canvas, const ts_point *points, size_t count, size_t again, ts_colour colour) {
   cairo_set_dash(canvas->cairo, (double[]){7, 3}, 2, 0);
@@ -211,8 +223,10 @@ void ts_draw_array(ts_canvas *canvas, const ts_scene *scene, const ts_shown_run 
   number_columns(canvas, &grid);
   if (!grid.low.row)
     draw_ddr(canvas, &grid);
-  for (int i = 0; i < ts_tile_count(run->now->device); i++)
+  for (int i = 0; i < ts_tile_count(run->now->device); i++) {
     draw_sharing(canvas, &grid, &run->now->tiles[i]);
+    draw_cascade(canvas, &grid, &run->now->tiles[i]);
+  }
   ts_draw_routes(canvas, &grid);
   draw_trails(canvas, &grid);
 }

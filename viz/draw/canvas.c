@@ -222,22 +222,33 @@ double ts_text_width(ts_canvas *canvas, ts_style style, const char *text) {
   return count ? glyphs[count - 1].x : 0;
 }
 
+// Puts the ellipsis in place of what does not fit. A name keeps its end, which is what tells it from its fellows.
+static int abridge(cairo_glyph_t *glyphs, int count, ts_style style, double room, bool is_name, double *width) {
+  cairo_glyph_t ellipsis = glyphs[count];
+  double dots = floor(style.size) * (style.face == TS_MONO ? 0.6 : 1);
+  int head = 0, tail = count;
+  while (is_name && tail && ellipsis.x - glyphs[tail - 1].x <= (room - dots) / 2)
+    tail--;
+  double tail_x = glyphs[tail].x, tail_width = ellipsis.x - tail_x;
+  while (head + 1 < tail && glyphs[head + 1].x + dots + tail_width <= room)
+    head++;
+  double resume = glyphs[head].x + dots;
+  glyphs[head++].index = ellipsis.index;
+  for (; tail < count; tail++)
+    glyphs[head++] = (cairo_glyph_t){glyphs[tail].index, resume + glyphs[tail].x - tail_x};
+  *width = resume + tail_width;
+  return head;
+}
+
 double ts_label(ts_canvas *canvas, ts_rect area, ts_style style, const char *text) {
   const double SMALLEST = 7;
   int count = 0;
   cairo_glyph_t *glyphs = style.size >= SMALLEST && shows(canvas, area) ? shape(canvas, style, text, &count) : NULL;
   if (count-- < 2)
     return 0;
-  double width = glyphs[count].x, dots = style.face == TS_MONO ? 0.6 * style.size : 0.9 * style.size;
-  if (width > area.w + 0.5) {
-    unsigned long ellipsis = glyphs[count].index;
-    while (count && glyphs[count].x + dots > area.w)
-      count--;
-    if (count < 2)
-      return 0;
-    width = glyphs[count].x + dots;
-    glyphs[count++].index = ellipsis;
-  }
+  double width = glyphs[count].x;
+  if (width > area.w + 0.5 && (count = abridge(glyphs, count, style, area.w, !strchr(text, ' '), &width)) < 3)
+    return 0;
   double x = round((area.x + (area.w - width) * style.align / 2) * canvas->scale) / canvas->scale;
   double y = round((area.y + area.h / 2 + 0.35 * floor(style.size)) * canvas->scale) / canvas->scale;
   for (int i = 0; i < count; i++) {

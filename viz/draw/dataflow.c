@@ -19,7 +19,7 @@ typedef struct node {
 typedef struct edge {
   node *to;
   const char *fifo;
-  const ts_route *route; // NULL through shared memory
+  const ts_route *route; // NULL through shared memory or a cascade
   bool back;
 } edge;
 
@@ -59,6 +59,9 @@ static void gather(graph *flow, const ts_shown_run *run) {
   for (int i = 0; i < ts_tile_count(now->device); i++) {
     if (now->tiles[i].core)
       node_of(flow, &now->tiles[i], -1);
+    if (known->tiles[i].cascade_to)
+      join(flow, node_of(flow, &now->tiles[i], -1),
+           (edge){node_of(flow, ts_tile_state_at(now, known->tiles[i].cascade_to->at), -1), "cascade"});
     TS_EACH(row, &known->tiles[i].rows)
       if (row->reader && (row->writer || !row->channels.count)) {
         const ts_tile_state *writer = row->writer ? row->writer : &known->tiles[i];
@@ -147,7 +150,7 @@ static void draw_edge(ts_canvas *canvas, const ts_scene *scene, const ts_shown_r
   bool selected =
       link->route ? ts_is_route_selected(scene, link->route) : ts_same_name(link->fifo, scene->selection.fifo);
   bool lively = selected || scene->summary || !link->route || link->route->mood != TS_MOOD_IDLE;
-  ts_colour colour = ts_fifo_colour(canvas, run, link->fifo);
+  ts_colour colour = link->route ? ts_route_colour(canvas, run, link->route) : ts_fifo_colour(canvas, run, link->fifo);
   double bend = link->back || link->to->layer > source->layer + 1 ? source->box.w : 0;
   ts_arrow(canvas, from, to, bend,
            selected   ? 3

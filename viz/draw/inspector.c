@@ -151,11 +151,15 @@ static void list_locks(sheet *page) {
   const ts_theme *theme = page->canvas->theme;
   if (now->locks.count)
     heading(page, "LOCKS");
+  enum { LONG_NAME = 11 };
+  int across = 2;
+  TS_EACH(lock, &now->locks)
+    across = strlen(lock->name) > LONG_NAME ? 1 : across;
   ts_rect line = {0};
   TS_EACH(lock, &now->locks) {
-    if ((lock - now->locks.items) % 2 == 0)
+    if ((lock - now->locks.items) % across == 0)
       line = ts_cut_top(&page->column, 19);
-    ts_rect place = ts_cut_left(&line, page->column.w / 2), value = ts_inset(ts_cut_left(&place, 26), 1);
+    ts_rect place = ts_cut_left(&line, page->column.w / across), value = ts_inset(ts_cut_left(&place, 26), 1);
     if (lock->symbol)
       ts_add_hit(page->canvas, place,
                  (ts_hit){TS_HIT_SELECT, {page->scene->selection.focus, lock->symbol->fifo, lock->symbol->loc}});
@@ -233,7 +237,7 @@ static void list_connections(sheet *page, const ts_tile_state *tile) {
       ts_label(page->canvas, ts_cut_left(&line, 0.45 * line.w), (ts_style){11, page->canvas->theme->ink},
                SAY("%s %d → %s %d", ts_bundle_name(hop->from.bundle), hop->from.channel, ts_bundle_name(hop->to.bundle),
                    hop->to.channel));
-      ts_label(page->canvas, line, (ts_style){11, ts_fifo_colour(page->canvas, page->run, route->fifo)},
+      ts_label(page->canvas, line, (ts_style){11, ts_route_colour(page->canvas, page->run, route)},
                SAY("%s%s, %.0f%% load", route->fifo ? route->fifo : "stream", hop->packet ? " in packets" : "",
                    100 * route->load));
     }

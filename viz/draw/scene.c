@@ -36,6 +36,11 @@ ts_colour ts_fifo_colour(const ts_canvas *canvas, const ts_shown_run *run, const
   return place ? canvas->theme->fifos[(place - 1) % TS_FIFO_COLOURS] : canvas->theme->faint;
 }
 
+ts_colour ts_route_colour(const ts_canvas *canvas, const ts_shown_run *run, const ts_route *route) {
+  return route->fifo ? ts_fifo_colour(canvas, run, route->fifo)
+                     : canvas->theme->fifos[(route - run->now->routes.items) % TS_FIFO_COLOURS];
+}
+
 void ts_draw_slot(ts_canvas *canvas, ts_rect area, const ts_buffer_slot *slot, ts_colour colour) {
   const ts_theme *theme = canvas->theme;
   bool by_core = slot->owner && slot->owner->kind == TS_ACTOR_CORE;
@@ -48,7 +53,7 @@ void ts_draw_slot(ts_canvas *canvas, ts_rect area, const ts_buffer_slot *slot, t
     ts_label(canvas, area, (ts_style){TS_MIN(area.h - 3, 11), theme->ink, TS_BOLD, TS_CENTRE},
              area.w < 78     ? by_core ? "C" : "D"
              : by_core       ? slot->written ? "core writes" : "core reads"
-             : slot->written ? "DMA fills"
+             : slot->written ? slot->owner->mood == TS_MOOD_STARVED ? "DMA waits" : "DMA fills"
                              : "DMA sends");
 }
 

@@ -75,6 +75,7 @@ void ts_draw_walk(ts_canvas *canvas, ts_rect *column, const ts_chain_state *chai
 // scene.c: what the views share.
 void ts_assign_fifo_colours(ts_arena *arena, ts_shown_run *run);
 ts_colour ts_fifo_colour(const ts_canvas *canvas, const ts_shown_run *run, const char *fifo);
+ts_colour ts_route_colour(const ts_canvas *canvas, const ts_shown_run *run, const ts_route *route);
 void ts_draw_slot(ts_canvas *canvas, ts_rect area, const ts_buffer_slot *slot, ts_colour colour);
 const char *ts_actor_title(ts_arena *arena, const ts_actor_state *actor);
 double ts_share_in(const ts_shown_run *run, ts_actor_key actor, ts_mood mood); // of the whole run

@@ -18,7 +18,7 @@ void ts_draw_walk(ts_canvas *canvas, ts_rect *column, const ts_chain_state *chai
   uint64_t across = row_length(&chain->pattern, extent), rows = ts_ceil_div(extent, across);
   ts_point cell = {fmin(column->w / (double)across, 30), fmin(150 / (double)rows, 18)};
   ts_rect area = ts_cut_top(column, cell.y * (double)rows + 4);
-  bool numbered = cell.x >= 18 && cell.y >= 11;
+  bool numbered = cell.x >= 16 && cell.y >= 11;
   ts_fill(canvas, (ts_rect){area.x, area.y, cell.x * (double)across, cell.y * (double)rows}, theme->well);
   ts_walker walk = {0};
   ts_walk_begin(&walk, NULL, &chain->pattern);
@@ -37,7 +37,8 @@ void ts_draw_walk(ts_canvas *canvas, ts_rect *column, const ts_chain_state *chai
                      cell.y * (double)TS_MAX(whole_rows, 1) - (cell.y > 3)};
       ts_fill(canvas, run, shade);
       if (numbered)
-        ts_label(canvas, run, (ts_style){9, theme->ink, TS_PLAIN, TS_CENTRE}, ts_grouped(canvas->arena, word));
+        ts_label(canvas, run, (ts_style){cell.x < 21 && word > 99 ? 8 : 9, theme->ink, TS_PLAIN, TS_CENTRE},
+                 ts_grouped(canvas->arena, word));
       else if (path.count < MOST_JOINED_RUNS && chain->pattern.rank > 1)
         TS_PUSH(canvas->arena, &path, ts_middle(run));
     }

@@ -57,8 +57,10 @@ static int path_of(const ts_grid *grid, const ts_hop *hop, ts_point *path) {
 static void draw_route(ts_canvas *canvas, const ts_grid *grid, const ts_route *route, bool selected, bool dimmed) {
   const ts_theme *theme = canvas->theme;
   double thin = ts_clamp(grid->cell.x / 130, 1, 2), width = round(thin * (1 + 2 * sqrt((double)route->load)));
+  double pitch = ts_switch_box_at(grid, grid->low).w / (__builtin_popcount(grid->upright_lanes) + 0.5);
+  width = ts_clamp(width, 1, fmax(floor(pitch - 1), 2));
   ts_mood mood = grid->scene->summary || dimmed || grid->cell.x < 40 ? TS_MOOD_IDLE : route->mood;
-  ts_colour colour = ts_fifo_colour(canvas, grid->run, route->fifo);
+  ts_colour colour = ts_route_colour(canvas, grid->run, route);
   bool resting = route->mood == TS_MOOD_IDLE && !grid->scene->summary && !selected;
   colour = ts_mix(colour, theme->panel, dimmed ? 0.75 : resting ? 0.45 : 0);
   for (int pass = !selected; pass < 2; pass++)
@@ -89,7 +91,7 @@ static void tag_route(ts_canvas *canvas, const ts_grid *grid, const ts_route *ro
   int count = path_of(grid, &route->hops.items[0], path);
   ts_rect tag = {path[count - 1].x + 6, path[count - 1].y - 9, ts_text_width(canvas, style, text) + 12, 18};
   tag.x = fmin(tag.x, canvas->clip.x + canvas->clip.w - tag.w - 2);
-  ts_fill_round(canvas, tag, 4, ts_fifo_colour(canvas, grid->run, route->fifo));
+  ts_fill_round(canvas, tag, 4, ts_route_colour(canvas, grid->run, route));
   ts_label(canvas, tag, style, text);
 }
 

@@ -65,6 +65,12 @@ static ts_actor_state actor_state(const ts_observation *seen, const ts_actor *ac
   return state;
 }
 
+static void add_core(ts_array *array, ts_moment *moment, const ts_core_unit *unit, const ts_actor_state *state) {
+  const ts_tile *next = unit->cascade_put ? ts_cascade_neighbour(array, unit->actor.tile, true) : NULL;
+  tile_state(moment, state->at)->core = state;
+  tile_state(moment, state->at)->cascade_to = next ? tile_state(moment, next->at) : NULL;
+}
+
 static void name_channels(ts_moment *moment) {
   TS_EACH(symbol, &moment->config->symbols) {
     if (symbol->kind != TS_SYMBOL_S2MM && symbol->kind != TS_SYMBOL_MM2S)
@@ -181,7 +187,7 @@ ts_moment *ts_capture(const ts_observation *seen, ts_focus focus) {
     if (state->kind == TS_ACTOR_CHANNEL)
       TS_PUSH(seen->out, &tile_state(moment, state->at)->channels, state);
     else if (state->kind == TS_ACTOR_CORE && ((ts_core_unit *)*actor)->core.config)
-      tile_state(moment, state->at)->core = state;
+      add_core(array, moment, (ts_core_unit *)*actor, state);
   }
   name_channels(moment);
   add_slots(seen, moment);

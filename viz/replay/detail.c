@@ -3,6 +3,7 @@
 #include "sim/analysis/deadlock.h"
 #include "sim/analysis/describe.h"
 #include "sim/array/names.h"
+#include "sim/core/cpu/cpu.h"
 #include "viz/replay/observe.h"
 
 #include <inttypes.h>
@@ -68,9 +69,12 @@ static void capture_chain(const ts_observation *seen, ts_moment *moment, const t
 static void disassemble(const ts_observation *seen, ts_moment *moment, const ts_core *core) {
   enum { LINES = 8 };
   const ts_isa *isa = ts_isa_of(moment->device->arch);
+  if (!core->cpu || (core->interp && !core->cpu->in_call))
+    return;
   ts_decoded_bundle bundle;
-  for (uint32_t at = core->pc; isa && core->cpu && moment->disassembly.count < LINES && at < core->program_bytes &&
-                               ts_decode_bundle(isa, core->program_memory + at, core->program_bytes - at, &bundle);
+  for (uint32_t at = core->request.kind ? core->pc : core->cpu->pipeline.pc;
+       moment->disassembly.count < LINES && at < core->program_bytes &&
+       ts_decode_bundle(isa, core->program_memory + at, core->program_bytes - at, &bundle);
        at += bundle.format->bytes) {
     ts_text line = {seen->out};
     ts_putf(&line, "%5x  ", at);

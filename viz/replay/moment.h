@@ -53,6 +53,7 @@ typedef struct ts_tile_state {
   const ts_actor_state *core; // or NULL
   TS_VEC(ts_row) rows;
   TS_VEC(ts_actor_state *) channels;
+  const struct ts_tile_state *cascade_to; // once the core has used its cascade
   bool routed;
 } ts_tile_state;
 
