@@ -1,5 +1,6 @@
 // Blocks, branches, loops and calls. Values that several paths define share registers, which each path moves to.
 #include "compiler/body/translate.h"
+#include "compiler/dialects/switch.h"
 
 enum { MOST_CALL_DEPTH = 32, LONGEST_INLINED = 40, WIDEST_TABLE = 256 };
 
@@ -117,13 +118,29 @@ static void jump(ts_translator *t, ts_operands operands, const join *to, uint32_
   ts_emit_jump(&t->emitter, to->label, cycles);
 }
 
+static void jump_if(ts_translator *t, ts_reg condition, ts_operands operands, const join *to) {
+  ts_label otherwise = ts_new_label(&t->emitter);
+  ts_emit_branch(&t->emitter, condition, false, otherwise);
+  jump(t, operands, to, 0);
+  ts_place_label(&t->emitter, otherwise);
+}
+
 static void translate_conditional_branch(ts_translator *t, graph *g, const ts_op *op) {
   const join *yes = join_of(t, g, op->successors[0]), *no = join_of(t, g, op->successors[1]);
-  ts_label otherwise = ts_new_label(&t->emitter);
-  ts_emit_branch(&t->emitter, ts_operand_reg(t, op, 0), false, otherwise);
-  jump(t, ts_get_operands(op, "trueDest"), yes, 0);
-  ts_place_label(&t->emitter, otherwise);
+  jump_if(t, ts_operand_reg(t, op, 0), ts_get_operands(op, "trueDest"), yes);
   jump(t, ts_get_operands(op, "falseDest"), no, 0);
+}
+
+static void translate_switch_jumps(ts_translator *t, graph *g, const ts_op *op) {
+  ts_emitter *emitter = &t->emitter;
+  const ts_switch_case *cases = ts_switch_cases(emitter->scratch, op);
+  uint64_t held = UINT64_MAX >> (64 - ts_register_bits(ts_operand(op, 0)->type)); // registers extend with zeros
+  for (int i = 0; i < ts_switch_case_count(op); i++) {
+    ts_reg chosen =
+        ts_emit_index(emitter, TS_EQ, ts_operand_reg(t, op, 0), ts_constant(emitter, cases[i].value & held));
+    jump_if(t, chosen, cases[i].passed, join_of(t, g, cases[i].target));
+  }
+  jump(t, ts_get_operands(op, "defaultOperands"), join_of(t, g, op->successors[0]), 0);
 }
 
 // A region of any number of blocks, whose entry arguments are defined. It ends at `exit`.
@@ -141,6 +158,8 @@ static bool translate_region(ts_translator *t, const ts_region *region, const jo
       jump(t, all_operands(last), join_of(t, &g, last->successors[0]), branch_cycles(t));
     else if (ts_is(last, TS_OP_CF_COND_BR))
       translate_conditional_branch(t, &g, last);
+    else if (ts_is(last, TS_OP_CF_SWITCH))
+      translate_switch_jumps(t, &g, last);
     else if (last && last->successor_count)
       return ts_refuse(t, last);
     else if (last && i + 1 == g.blocks.count)

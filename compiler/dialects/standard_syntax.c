@@ -1,4 +1,5 @@
 // The pieces of the standard dialects' syntax that a row of the op table cannot describe.
+#include "compiler/dialects/switch.h"
 #include "compiler/ir/text/custom.h"
 #include "compiler/ir/text/parser.h"
 #include "compiler/ir/text/printer.h"
@@ -351,6 +352,46 @@ static void print_switch_regions(ts_printer *printer, const ts_op *op) {
   }
 }
 
+// switch-cases ::= "[" "default" ":" successor ("," integer ":" successor)* "]"
+static void parse_switch_cases(ts_parser *p, ts_op *op) {
+  ts_scanner *s = &p->s;
+  const ts_type *type = ts_operand(op, 0)->type;
+  if (!ts_is_integer(type) || type->bits > 64)
+    ts_scan_fail(s, op->loc, "tilesim reads a cf.switch on an integer of up to 64 bits, not on %s", type->text);
+  ts_expect(s, "[");
+  ts_expect(s, "default");
+  ts_expect(s, ":");
+  ts_parse_successor(p, op, ts_slot_of(op, "defaultOperands"));
+  ts_text values = {p->scratch};
+  TS_VEC(int64_t) shares = {0};
+  while (ts_eat(s, ",")) {
+    int64_t value = ts_number_value(p, ts_scan_number(s), type).integer;
+    ts_put_bytes(&values, &value, ts_type_bytes(type));
+    ts_expect(s, ":");
+    int64_t share = ts_parse_successor(p, op, ts_slot_of(op, "caseOperands"));
+    TS_PUSH(p->scratch, &shares, share);
+  }
+  ts_expect(s, "]");
+  int64_t count = (int64_t)shares.count;
+  if (count)
+    ts_set_attr(op, "case_values",
+                ts_dense_attr(p->ir, ts_shaped_type(p->ir, TS_TYPE_VECTOR, type, 1, &count), values.items));
+  ts_set_attr(op, "case_operand_segments", ts_ints_attr(p->ir, 32, shares.items, (int)count));
+}
+
+static void print_switch_cases(ts_printer *printer, const ts_op *op) {
+  const ts_switch_case *cases = ts_switch_cases(printer->scratch, op);
+  ts_print_token(printer, "[default:");
+  ts_print_successor(printer, op->successors[0], ts_get_operands(op, "defaultOperands"));
+  for (int i = 0; i < ts_switch_case_count(op); i++) {
+    ts_print_token(printer, ",");
+    ts_print_int(printer, cases[i].value);
+    ts_put_char(printer->out, ':');
+    ts_print_successor(printer, cases[i].target, cases[i].passed);
+  }
+  ts_print_token(printer, "]");
+}
+
 // loop-nest ::= "(" %variable,* ")" ("=" list "to" list "step" list | "in" list)
 static void parse_loop_nest(ts_parser *p, ts_op *op) {
   ts_scanner *s = &p->s;
@@ -490,6 +531,7 @@ const ts_custom_syntax ts_standard_syntax[] = {
     {"else", parse_else, print_else, ""},
     {"scf_while", parse_scf_while, print_scf_while, ""},
     {"switch_regions", parse_switch_regions, print_switch_regions, "cases"},
+    {"switch_cases", parse_switch_cases, print_switch_cases, "case_values case_operand_segments"},
     {"loop_nest", parse_loop_nest, NULL, ""},
     {"map_operands", parse_map_operands, print_map_operands, ""},
     {"affine_for", parse_affine_for, print_affine_for, "lowerBoundMap upperBoundMap step"},

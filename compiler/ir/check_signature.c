@@ -207,7 +207,8 @@ bool ts_check_signature(const ts_op *op, ts_diags *diags) {
     if ((present >> i & 1 || !signature->slots[i].optional) && !check_slot(op, &signature->slots[i], diags))
       return false;
   return check_results(op, signature->result, diags) &&
-         check_count(op, "successor", op->successor_count, signature->successor_count, diags) &&
+         (signature->successor_count == TS_ANY_SUCCESSORS ||
+          check_count(op, "successor", op->successor_count, signature->successor_count, diags)) &&
          (signature->region_count == TS_ANY_REGIONS ||
           check_count(op, "region", op->region_count, signature->region_count, diags));
 }

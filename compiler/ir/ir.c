@@ -258,6 +258,8 @@ ts_region *ts_add_region(ts_op *op) {
   return APPEND(op->ir, op->regions, op->region_count, 1, region);
 }
 
+void ts_add_successor(ts_op *op, ts_block *block) { APPEND(op->ir, op->successors, op->successor_count, 2, block); }
+
 ts_block *ts_new_block(ts_ir *ir) {
   ts_block *block = TS_NEW(ir->arena, ts_block);
   block->ir = ir;

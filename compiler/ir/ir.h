@@ -75,7 +75,7 @@ struct ts_op {
   ts_value **results;
   ts_named_attr *attrs;
   ts_region **regions;
-  ts_block *successors[2];
+  ts_block **successors;
   ts_map *symbols;
 };
 
@@ -192,7 +192,7 @@ ts_block *ts_add_block(ts_region *region);
 ts_block *ts_new_block(ts_ir *ir);                        // detached
 void ts_append_block(ts_region *region, ts_block *block); // moves it there from wherever it is
 ts_value *ts_add_argument(ts_block *block, const ts_type *type);
-static inline void ts_add_successor(ts_op *op, ts_block *block) { op->successors[op->successor_count++] = block; }
+void ts_add_successor(ts_op *op, ts_block *block);
 
 void ts_insert(const ts_builder *builder, ts_op *op); // moves it there from wherever it is
 void ts_detach(ts_op *op);

@@ -7,7 +7,7 @@
 //   name:kind    an attribute; `name?` is optional
 //   ->kind       the result: a type or class of types, `same` as the first operand or `last` as the last one that is
 //                required, an `element` of the first, `bool` of its shape, a `pair` like it, or `many`
-//   ^name        a successor;   `region`, one region;   `regions`, any number
+//   ^name        a successor;   `region`, one region;   `successors` or `regions`, any number
 //   ends:a       a terminator that need not be written;   becomes:a   the op that the parser makes of it
 //   in:a,b       the parent is one of these;   within:a   an ancestor is
 //

@@ -186,6 +186,8 @@ static void decode_signature_word(ts_ir *ir, ts_signature *signature, char *word
     signature->result = class_named(rest);
   else if (*word == '^')
     signature->successor_count++;
+  else if (!strcmp(word, "successors"))
+    signature->successor_count = TS_ANY_SUCCESSORS;
   else if (!strcmp(word, "region"))
     signature->region_count++;
   else if (!strcmp(word, "regions"))

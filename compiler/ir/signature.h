@@ -110,7 +110,7 @@ typedef struct {
   const struct ts_custom_syntax *custom;
 } ts_step;
 
-enum { TS_ANY_REGIONS = -1, TS_MOST_PARENTS = 5 };
+enum { TS_ANY_REGIONS = -1, TS_ANY_SUCCESSORS = -1, TS_MOST_PARENTS = 5 };
 
 typedef struct ts_signature {
   ts_slot *slots;

@@ -1,5 +1,6 @@
 // Functions, loops, conditionals and branches: the values that they pass must be the ones that are expected.
 #include "compiler/dialects/rules/rules.h"
+#include "compiler/dialects/switch.h"
 #include "compiler/ir/signature.h"
 
 static ts_operands all_operands(const ts_op *op) { return (ts_operands){op->operands, op->operand_count}; }
@@ -138,10 +139,39 @@ static bool check_yield(ts_rules *r, const ts_op *op) {
   return ts_check_value_types(r, op, all_operands(op), parent->results, parent->result_count, ts_op_name(parent));
 }
 
+static bool check_passed(ts_rules *r, const ts_op *op, ts_operands passed, const ts_block *target) {
+  return ts_check_value_types(r, op, passed, target->arguments, target->argument_count, "its target");
+}
+
 static bool check_jump(ts_rules *r, const ts_op *op, int successor, const char *name) {
-  const ts_block *target = op->successors[successor];
-  return ts_check_value_types(r, op, ts_get_operands(op, name), target->arguments, target->argument_count,
-                              "its target");
+  return check_passed(r, op, ts_get_operands(op, name), op->successors[successor]);
+}
+
+static bool has_whole_cases(const ts_op *op) {
+  const ts_attr *values = ts_get_attr(op, "case_values"), *shares = ts_get_attr(op, "case_operand_segments");
+  if (ts_switch_case_count(op) != shares->count || (values ? ts_element_count(values->type) : 0) != shares->count ||
+      (values && values->type->element != ts_operand(op, 0)->type))
+    return false;
+  int64_t spare = ts_get_operands(op, "caseOperands").count;
+  for (int i = 0; i < shares->count; spare -= ts_int_item(shares, i++))
+    if (ts_int_item(shares, i) < 0 || ts_int_item(shares, i) > spare)
+      return false;
+  return !spare;
+}
+
+// MLIR lets a case repeat, and the first wins.
+static bool check_switch_jumps(ts_rules *r, const ts_op *op) {
+  if (!has_whole_cases(op))
+    return TS_REJECT(r, op,
+                     "cf.switch needs a default, and for each case a value of the flag's type, a successor and a share "
+                     "of the operands");
+  if (ts_operand(op, 0)->type->bits > 64)
+    return TS_REJECT(r, op, "tilesim reads a cf.switch on an integer of up to 64 bits");
+  const ts_switch_case *cases = ts_switch_cases(op->ir->arena, op);
+  for (int i = 0; i < ts_switch_case_count(op); i++)
+    if (!check_passed(r, op, cases[i].passed, cases[i].target))
+      return false;
+  return check_jump(r, op, 0, "defaultOperands");
 }
 
 // Only some ops pass values into their regions or blocks.
@@ -165,6 +195,7 @@ bool ts_check_control_op(ts_rules *r, const ts_op *op) {
   case TS_OP_AFFINE_YIELD: return check_yield(r, op);
   case TS_OP_CF_BR: return check_jump(r, op, 0, "dest");
   case TS_OP_CF_COND_BR: return check_jump(r, op, 0, "trueDest") && check_jump(r, op, 1, "falseDest");
+  case TS_OP_CF_SWITCH: return check_switch_jumps(r, op);
   case TS_OP_AFFINE_FOR:
     return check_map_operands(r, op, "lowerBoundMap", "lowerBoundOperands", 1, INT32_MAX) &&
            check_map_operands(r, op, "upperBoundMap", "upperBoundOperands", 1, INT32_MAX) &&

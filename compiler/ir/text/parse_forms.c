@@ -9,14 +9,17 @@ void ts_parse_operands(ts_parser *p, ts_op *op, const char *name, const char *cl
     ts_parse_operand(p, op, name);
 }
 
-void ts_expect_operand_types(ts_parser *p, ts_op *op, const char *name, const ts_type *const *types, int count,
-                             ts_loc loc) {
-  ts_operands operands = name ? ts_get_operands(op, name) : (ts_operands){op->operands, op->operand_count};
+static void expect_types(ts_parser *p, ts_operands operands, const ts_type *const *types, int count, ts_loc loc) {
   if (operands.count != count)
     ts_scan_fail(&p->s, loc, "%d type%s listed for %d operand%s", count, count == 1 ? " is" : "s are", operands.count,
                  ts_plural(operands.count));
   for (int i = 0; i < count; i++)
     ts_expect_type(p, operands.uses[i].value, types[i], loc);
+}
+
+void ts_expect_operand_types(ts_parser *p, ts_op *op, const char *name, const ts_type *const *types, int count,
+                             ts_loc loc) {
+  expect_types(p, name ? ts_get_operands(op, name) : (ts_operands){op->operands, op->operand_count}, types, count, loc);
 }
 
 // The word of an enum, which may be in quotes.
@@ -169,14 +172,23 @@ static void parse_functional_type(ts_parser *p, ts_op *op, const char *name) {
     ts_add_result(op, type->results[i]);
 }
 
-static void parse_successor(ts_parser *p, ts_op *op, const ts_slot *operands) {
+// successor ::= ^block ("(" value,* (":" type,*)? ")")?
+int ts_parse_successor(ts_parser *p, ts_op *op, const ts_slot *operands) {
   ts_add_successor(op, ts_parse_block_use(p));
   if (!operands || !ts_eat(&p->s, "("))
-    return;
+    return 0;
+  int first = op->operand_count;
   ts_parse_slot(p, op, operands);
-  if (ts_eat(&p->s, ":"))
-    parse_operand_types(p, op, operands);
+  ts_operands passed = {op->operands ? op->operands + first : NULL, op->operand_count - first};
+  if (ts_eat(&p->s, ":")) {
+    ts_loc loc = ts_here(&p->s);
+    ts_type_list types = {0};
+    if (ts_sees_type(p))
+      ts_parse_types(p, &types);
+    expect_types(p, passed, types.items, (int)types.count, loc);
+  }
   ts_expect(&p->s, ")");
+  return passed.count;
 }
 
 static void parse_step(ts_parser *p, ts_op *op, const ts_step *step) {
@@ -184,7 +196,7 @@ static void parse_step(ts_parser *p, ts_op *op, const ts_step *step) {
   switch (step->kind) {
   case TS_STEP_LITERAL: ts_expect(s, step->text); break;
   case TS_STEP_SLOT: ts_parse_slot(p, op, step->slot); break;
-  case TS_STEP_SUCCESSOR: parse_successor(p, op, step->slot); break;
+  case TS_STEP_SUCCESSOR: ts_parse_successor(p, op, step->slot); break;
   case TS_STEP_TYPE: parse_operand_types(p, op, step->slot); break;
   case TS_STEP_RESULT_TYPE: parse_result_types(p, op); break;
   case TS_STEP_FUNCTIONAL: parse_functional_type(p, op, step->slot->name); break;
@@ -271,11 +283,8 @@ void ts_parse_generic_form(ts_parser *p, ts_op *op) {
   ts_expect(s, "(");
   ts_parse_operands(p, op, "", ")");
   if (ts_eat(s, "["))
-    TS_EACH_ITEM(s, "]") {
-      if (op->successor_count == TS_COUNT(op->successors))
-        ts_scan_fail(s, ts_here(s), "%s has too many successors", ts_op_name(op));
+    TS_EACH_ITEM(s, "]")
       ts_add_successor(op, ts_parse_block_use(p));
-    }
   if (ts_eat(s, "<")) {
     ts_parse_attr_dict(p, op);
     ts_expect(s, ">");

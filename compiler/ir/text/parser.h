@@ -108,6 +108,7 @@ void ts_expect_operand_types(ts_parser *p, ts_op *op, const char *name, const ts
                              ts_loc loc); // of all operands if `name` is NULL
 void ts_parse_list(ts_parser *p, ts_op *op, const char *name, const char *closing);
 void ts_parse_slot(ts_parser *p, ts_op *op, const ts_slot *slot);
+int ts_parse_successor(ts_parser *p, ts_op *op, const ts_slot *operands); // gives the number of values passed to it
 int ts_parse_enum(ts_parser *p, const ts_enum *enumeration);
 void ts_parse_custom_form(ts_parser *p, ts_op *op);
 void ts_parse_generic_form(ts_parser *p, ts_op *op);

@@ -253,9 +253,8 @@ static bool group_is_present(const ts_op *op, const ts_step *step) {
   return (step->slot->form && ts_has_attr(op, step->slot->name)) || ts_get_operand(op, step->slot->name);
 }
 
-static void print_successor(ts_printer *printer, const ts_op *op, const ts_block *block, const ts_slot *slot) {
+void ts_print_successor(ts_printer *printer, const ts_block *block, ts_operands operands) {
   print_label(printer, block);
-  ts_operands operands = slot ? ts_get_operands(op, slot->name) : (ts_operands){0};
   if (!operands.count)
     return;
   ts_print_token(printer, "(");
@@ -286,7 +285,10 @@ static void print_steps(ts_printer *printer, const ts_op *op) {
     case TS_STEP_SPACE: space_before(printer, 'a'); break;
     case TS_STEP_LITERAL: ts_print_token(printer, step->text); break;
     case TS_STEP_SLOT: ts_print_slot(printer, op, step->slot); break;
-    case TS_STEP_SUCCESSOR: print_successor(printer, op, op->successors[next_successor++], step->slot); break;
+    case TS_STEP_SUCCESSOR:
+      ts_print_successor(printer, op->successors[next_successor++],
+                         step->slot ? ts_get_operands(op, step->slot->name) : (ts_operands){0});
+      break;
     case TS_STEP_RESULT_TYPE: ts_print_types_of(printer, op->results, op->result_count); break;
     case TS_STEP_COMMON_TYPE: ts_print_type(printer, ts_operand(op, 0)->type); break;
     case TS_STEP_FUNCTIONAL: print_functional_type(printer, op, step->slot); break;

@@ -43,6 +43,7 @@ void ts_print_slot(ts_printer *printer, const ts_op *op, const ts_slot *slot);
 void ts_print_arguments(ts_printer *printer, const ts_block *block); // `(%a: T, ...)`
 void ts_print_attr_dict(ts_printer *printer, const ts_op *op, const char *keyword);
 void ts_print_region(ts_printer *printer, const ts_region *region);
+void ts_print_successor(ts_printer *printer, const ts_block *block, ts_operands operands);
 void ts_print_line_break(ts_printer *printer);
 
 // Names. A value keeps the name that the design gave it unless another in scope has it.

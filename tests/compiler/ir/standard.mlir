@@ -68,6 +68,8 @@ module @sample attributes {note.text = "tab\t quote\" é", note.mixed = [1, 2.5,
   ^define:
     %poison = ub.poison : i32
     %cast = builtin.unrealized_conversion_cast %n : i32 to f32
+    cf.switch %n : i32, [default: ^use(%poison : i32), -1: ^leave, 7: ^use(%n : i32)]
+  ^leave:
     cf.br ^use(%poison : i32)
   }
   func.func @numbers(%n : i32, %x : f32, %c : i1, %i : index, %v : vector<4xi32>, %mask : vector<4xi1>) {
