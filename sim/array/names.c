@@ -85,11 +85,11 @@ ts_loc ts_actor_loc(const ts_array *array, const ts_actor *actor) {
     symbol = ts_find_symbol(array, TS_SYMBOL_CORE, actor->tile, 0);
   } else if (actor->kind == TS_ACTOR_CHANNEL) {
     const ts_channel *channel = (const ts_channel *)actor;
-    if (ts_origin_loc(channel->transfer.origin).source)
-      return channel->transfer.origin->loc;
-    if (ts_origin_loc(channel->task.origin).source)
-      return channel->task.origin->loc;
+    ts_loc loc = ts_origin_loc(channel->transfer.origin);
+    loc = loc.source ? loc : ts_origin_loc(channel->task.origin);
     symbol = channel_symbol(array, channel);
+    if (loc.line || !symbol) // a binary has no lines, but its symbols do
+      return loc;
   }
   return symbol ? symbol->loc : TS_NOWHERE;
 }
