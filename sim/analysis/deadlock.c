@@ -166,6 +166,17 @@ static verdict judge_idle_channel(ts_array *array, const chain *found, const ts_
                        : "start a transfer on it"};
 }
 
+// A fifo's locks are the compiler's, so the repair is in terms of the fifo.
+static const char *repair_for_release(ts_array *array, const ts_lock *lock) {
+  const ts_symbol *symbol = ts_find_symbol(array, TS_SYMBOL_LOCK, lock->tile, lock->id);
+  if (!symbol || !symbol->fifo)
+    return "add the missing release, or give the lock a higher initial value";
+  if (lock->tile->kind == TS_TILE_MEM)
+    return SAY("a memory tile has no core to release @%s, so join it to another fifo with aie.objectfifo.link",
+               symbol->fifo);
+  return SAY("add the missing aie.objectfifo.release of @%s to the core at that end", symbol->fifo);
+}
+
 static verdict judge_end(ts_array *array, const chain *found) {
   const ts_actor *last = *TS_LAST(&found->steps), *victim = last_victim(found);
   if (last->kind == TS_ACTOR_CHANNEL && last->activity == TS_IDLE)
@@ -173,7 +184,7 @@ static verdict judge_end(ts_array *array, const chain *found) {
   verdict result = {ts_actor_loc(array, last), SAY("%s %s", ts_actor_name(array, last), ts_describe_wait(array, last))};
   if (last->activity == TS_WAIT_LOCK) {
     result.cause = SAY("%s, and nothing else releases it", result.cause);
-    result.repair = "add the missing release, or give the lock a higher initial value";
+    result.repair = repair_for_release(array, last->culprit);
   } else if (last->kind == TS_ACTOR_CORE && last->activity == TS_IDLE) {
     result.cause = SAY("%s, but %s %s", result.cause, ts_actor_name(array, victim), ts_describe_wait(array, victim));
     result.repair = "make the core acquire and release as many objects as the sequence moves";
