@@ -116,10 +116,16 @@ bool ts_check_scalar(ts_simulation *simulation, const ts_binding *binding) {
                   binding->name);
 }
 
+// Unsigned elements are bit patterns, which suit any kind. NumPy has no bf16, so signed ones stand for that too.
+static bool element_suits(ts_element given, ts_element wanted) {
+  return given.bytes == wanted.bytes && (given.kind == wanted.kind || given.kind == TS_ELEMENT_UINT ||
+                                         (given.kind == TS_ELEMENT_INT && wanted.kind != TS_ELEMENT_FLOAT));
+}
+
 bool ts_check_fit(ts_simulation *simulation, const ts_binding *binding, const char *path, ts_shape given) {
   ts_arena *arena = &simulation->arena;
   ts_element wanted = binding->shape.element;
-  if (wanted.bytes && given.element.bytes && wanted.bytes != given.element.bytes)
+  if (wanted.bytes && given.element.bytes && !element_suits(given.element, wanted))
     return ts_error(&simulation->diags, TS_NOWHERE,
                     "'%s' holds %s elements, but %s holds %s; convert the array, or pass raw bytes to reinterpret it",
                     path, ts_element_name(arena, given.element), binding->name, ts_element_name(arena, wanted));
@@ -204,14 +210,17 @@ bool ts_bind_data(ts_simulation *simulation) {
 
   TS_EACH(output, &simulation->request->outputs) {
     ts_binding *binding = ts_binding_named(simulation, output->key);
-    if (!binding || !ts_check_writable(&simulation->arena, output->value, &simulation->diags))
+    if (!binding || !ts_check_array_name(output->value, &simulation->diags) ||
+        !ts_check_writable(&simulation->arena, output->value, &simulation->diags))
       return false;
     if (binding->kind == TS_PARAMETER_SCALAR)
       return ts_error(&simulation->diags, TS_NOWHERE, "%s is a scalar, so it has no output", binding->name);
     binding->wanted = true;
+    bool taken = simulation->request->report && strcmp(simulation->request->report, output->value) == 0;
     for (const ts_pair *earlier = simulation->request->outputs.items; earlier < output; earlier++)
-      if (strcmp(earlier->value, output->value) == 0)
-        return ts_error(&simulation->diags, TS_NOWHERE, "two outputs would be written to '%s'", output->value);
+      taken |= strcmp(earlier->value, output->value) == 0;
+    if (taken)
+      return ts_error(&simulation->diags, TS_NOWHERE, "two outputs would be written to '%s'", output->value);
   }
   TS_EACH(input, &simulation->request->inputs)
     if (!read_input(simulation, *input))

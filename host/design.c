@@ -74,6 +74,9 @@ static bool compile(ts_opened_design *design, const ts_source *file, const ts_ru
   if (!(design->compiled = ts_compile(&design->arena, file, &options, diags)))
     return false;
   design->image = design->compiled->image;
+  TS_EACH(config, &design->image.configs)
+    if (request->device && !ts_design_suits(config->device, ts_device_named(request->device), config->loc, diags))
+      return false;
   for (size_t i = 0; i < options.setting_count && !options.stop_after; i++)
     if (!options.settings[i].used)
       return ts_error(diags, TS_NOWHERE, "--set %s: the design has no such setting", options.settings[i].name);

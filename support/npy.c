@@ -20,9 +20,24 @@ const char *ts_element_name(ts_arena *arena, ts_element element) {
   return ts_format(arena, "%s%u", prefixes[element.kind], 8 * element.bytes);
 }
 
-static bool named_npy(const char *path) {
+static bool has_suffix(const char *path, const char *suffix) {
   const char *dot = strrchr(path, '.');
-  return dot && strcasecmp(dot, ".npy") == 0;
+  return dot && strcasecmp(dot, suffix) == 0;
+}
+
+static bool named_npy(const char *path) { return has_suffix(path, ".npy"); }
+
+// Any bytes would pass for raw data, so only its name gives such a file away.
+bool ts_check_array_name(const char *path, ts_diags *diags) {
+  static const char *const others[] = {".csv", ".tsv",         ".txt", ".json", ".npz",  ".pt", ".pth",
+                                       ".pkl", ".safetensors", ".mat", ".h5",   ".xlsx", ".gz", ".zip"};
+  for (size_t i = 0; i < TS_COUNT(others); i++)
+    if (has_suffix(path, others[i]))
+      return ts_error(
+          diags, TS_NOWHERE,
+          "'%s': arrays are .npy files or raw bytes, not %s; use numpy.save and numpy.load, or name raw bytes .bin",
+          path, others[i]);
+  return true;
 }
 
 // The header is a Python dict. This gives the text of a key's value.
@@ -118,6 +133,8 @@ static const char *read_contents(ts_arena *arena, FILE *file, const char *path, 
 
 bool ts_read_array(ts_arena *arena, const char *path, ts_array_file *array, ts_diags *diags) {
   *array = (ts_array_file){0};
+  if (!ts_check_array_name(path, diags))
+    return false;
   FILE *file = fopen(path, "rb");
   const char *problem = file ? read_contents(arena, file, path, array) : strerror(errno);
   if (file)

@@ -10,6 +10,8 @@ typedef struct ts_array_file {
   ts_shape shape; // of raw bytes, only `bytes` is known
 } ts_array_file;
 
+// Refuses a name that promises another format, such as .csv.
+bool ts_check_array_name(const char *path, ts_diags *diags);
 // A file is .npy if it starts like one; one that is only named so is refused.
 bool ts_read_array(ts_arena *arena, const char *path, ts_array_file *array, ts_diags *diags);
 // Writes .npy if the path ends so, and raw bytes otherwise.

@@ -21,7 +21,7 @@ static bool read_instructions(const ts_loader *loader, ts_txn *txn, const ts_dev
                                  : ts_read_stream(loader, ts_span_of(loader->file), txn, device);
 }
 
-static bool suits(const ts_device *implied, const ts_device *device, ts_loc loc, ts_diags *diags) {
+bool ts_design_suits(const ts_device *implied, const ts_device *device, ts_loc loc, ts_diags *diags) {
   return !device || !implied || device->arch == implied->arch ||
          ts_error(diags, loc, "this design is for %s, not for %s", implied->name, device->name);
 }
@@ -29,7 +29,7 @@ static bool suits(const ts_device *implied, const ts_device *device, ts_loc loc,
 bool ts_load_stream(ts_arena *arena, const ts_source *insts, const ts_device *device, ts_txn *txn, ts_diags *diags) {
   const ts_device *implied = NULL;
   return read_instructions(&(ts_loader){arena, diags, insts}, txn, &implied) &&
-         suits(implied, device, (ts_loc){insts}, diags);
+         ts_design_suits(implied, device, (ts_loc){insts}, diags);
 }
 
 static bool load_pair(ts_loader *loader, const ts_source *insts, ts_image *image, const ts_device **device,
@@ -66,7 +66,7 @@ bool ts_load(ts_arena *arena, const ts_source *file, const ts_source *insts, con
   if (!device && !implied)
     return ts_error(diags, loc,
                     "this design needs its instruction stream: pass --insts FILE, or --device NAME to go without");
-  if (!suits(implied, device, loc, diags))
+  if (!ts_design_suits(implied, device, loc, diags))
     return false;
   device = device ? device : implied;
   // The first NPU had a fifth column, without a shim DMA, that its early xclbins count.

@@ -14,3 +14,6 @@ bool ts_load_stream(ts_arena *arena, const ts_source *insts, const struct ts_dev
 // may be NULL. A full ELF gives configurations named by kernel and sequences named by instance.
 bool ts_load(ts_arena *arena, const ts_source *file, const ts_source *insts, const struct ts_device *device,
              ts_image *image, ts_diags *diags);
+
+// Whether a design that is for `implied` can run on `device`. Either may be NULL.
+bool ts_design_suits(const struct ts_device *implied, const struct ts_device *device, ts_loc loc, ts_diags *diags);
