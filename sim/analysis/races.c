@@ -154,6 +154,18 @@ static void report_misaligned(ts_races *races, region *memory, const ts_actor *c
                     ts_actor_name(races->array, core), bytes, claim(races, memory, span.low), span.low % bytes);
 }
 
+// An argument may be a view of a larger buffer, and then its kernel may know better.
+static void report_overrun(ts_races *races, const ts_tile *tile, const ts_actor *core, range span, const ts_loc *loc) {
+  region *memory = tile_region(races, tile->at);
+  const ts_symbol *buffer = ts_buffer_at(races->array, tile, span.low);
+  uint64_t end = buffer ? buffer->address + buffer->shape.bytes : span.high;
+  if (span.high > end && !overlaps_any(&memory->reported, (range){span.low, end}))
+    ts_array_hazard(races->array, "overrun", loc ? *loc : ts_actor_loc(races->array, core),
+                    "a kernel on %s writes past the end of %s, by %" PRIu64 " byte%s or more",
+                    ts_actor_name(races->array, core), claim(races, memory, span.low), span.high - end,
+                    ts_plural(span.high - end));
+}
+
 // Checks.
 
 // A read that may have been dropped counts only if it takes in all of the write.
@@ -279,6 +291,10 @@ static void notice_touch(ts_races *races, const ts_actor *actor, const ts_touch 
   range span = {offset, offset + (touch->high - touch->low)};
   if (touch->kind == TS_TOUCH_MISALIGNED) {
     report_misaligned(races, tile_region(races, at), actor, span);
+    return;
+  }
+  if (touch->kind == TS_TOUCH_OVERRUN) {
+    report_overrun(races, unit->neighbours[window], actor, span, touch->loc);
     return;
   }
   if (touch->kind == TS_TOUCH_MAYBE_WRITE) {

@@ -45,6 +45,7 @@ typedef enum ts_touch_kind {
   TS_TOUCH_WRITE,
   TS_TOUCH_MAYBE_WRITE, // too uncertain to call a race on, but no longer memory that nothing wrote
   TS_TOUCH_MISALIGNED,  // a vector's address whose low bits were dropped
+  TS_TOUCH_OVERRUN,     // a host kernel was given `low`, and changed the byte before `high`, past the argument's end
 } ts_touch_kind;
 
 // What a core did to a range of its addresses between two requests. Both ends of the range were touched.

@@ -5,10 +5,11 @@
 
 #include <dlfcn.h>
 #include <ffi.h>
+#include <omp.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { STACK_BYTES = 8 << 20, GUARD_BYTES = 64 << 10 };
+enum { STACK_BYTES = 8 << 20, GUARD_BYTES = 64 << 10, MARGIN_BYTES = 64 };
 
 typedef struct callee {
   void (*function)(void); // NULL: it is only a cost
@@ -32,7 +33,8 @@ struct ts_callees {
   call_state state;
   uint64_t values[TS_MOST_KERNEL_ARGUMENTS], result;
   uint32_t addresses[TS_MOST_KERNEL_ARGUMENTS];
-  TS_VEC(uint8_t) before; // the arguments' bytes
+  TS_VEC(uint8_t) before;                                  // the arguments' bytes
+  uint8_t margins[TS_MOST_KERNEL_ARGUMENTS][MARGIN_BYTES]; // and those that follow each
   ts_pages stack;
   ucontext_t *kernel_context, *core_context;
 };
@@ -136,19 +138,54 @@ static void note_arguments(struct ts_callees *calls, const uint8_t *before) {
   }
 }
 
+// How many bytes after an argument no argument reaches.
+static uint32_t margin_of(const struct ts_callees *calls, size_t index) {
+  uint32_t bytes = watched_bytes(calls, index), end = calls->addresses[index] + bytes, margin = MARGIN_BYTES;
+  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
+    uint32_t start = calls->addresses[i], length = watched_bytes(calls, i);
+    if (calls->site.kernel->parameters.items[i].kind == TS_PARAMETER_MEMREF && (!length || start + length > end))
+      margin = start > end ? TS_MIN(margin, start - end) : 0;
+  }
+  return bytes && ts_core_memory(calls->core, calls->addresses[index], bytes + margin) ? margin : 0;
+}
+
+static void save_margins(struct ts_callees *calls) {
+  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
+    uint32_t margin = margin_of(calls, i);
+    if (margin)
+      memcpy(calls->margins[i], (const uint8_t *)calls->values[i] + watched_bytes(calls, i), margin);
+  }
+}
+
+static void note_overruns(struct ts_callees *calls) {
+  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
+    uint32_t bytes = watched_bytes(calls, i), changed = margin_of(calls, i);
+    while (changed && calls->margins[i][changed - 1] == ((const uint8_t *)calls->values[i])[bytes + changed - 1])
+      changed--;
+    if (changed)
+      ts_core_touch(calls->core, (ts_touch){TS_TOUCH_OVERRUN, calls->addresses[i],
+                                            calls->addresses[i] + bytes + changed, true, calls->site.loc});
+  }
+}
+
 static void invoke(struct ts_callees *calls) {
   // Designs repeat themselves, and copying every call's arguments can cost more than the kernel.
   enum { FIRST_CALLS_WATCHED = 8, WATCH_EVERY = 61 };
   uint64_t count = calls->site.count;
   bool watched = calls->core->thorough || count <= FIRST_CALLS_WATCHED || count % WATCH_EVERY == 0;
+  bool alone = watched && !calls->current->blocks && !omp_in_parallel(); // nothing else can write during the call
   if (watched)
     save_arguments(calls);
+  if (alone)
+    save_margins(calls);
   void *pointers[TS_MOST_KERNEL_ARGUMENTS];
   for (unsigned i = 0; i < calls->current->interface.nargs; i++)
     pointers[i] = &calls->values[i];
   calls->result = 0;
   ffi_call(&calls->current->interface, calls->current->function, &calls->result, pointers);
   note_arguments(calls, watched ? calls->before.items : NULL);
+  if (alone)
+    note_overruns(calls);
   calls->state = RETURNED;
 }
 

@@ -33,6 +33,9 @@ static void set_up(void) {
   write_npy("turned.npy", ">i4", "True", "(16, 64)", turned, sizeof turned);
   write_npy("short.npy", "<i4", "False", "(100,)", x, 400);
   write_npy("wide.npy", "<i8", "False", "(512,)", x, sizeof x);
+  write_npy("floats.npy", "<f4", "False", "(1024,)", x, sizeof x);
+  write_npy("bits.npy", "<u4", "False", "(1024,)", x, sizeof x);
+  scratch_write(&place, "x.csv", x, sizeof x);
   write_npy("cut.npy", "<i4", "False", "(1024,)", x, 100);
   write_npy("objects.npy", "|O", "False", "(1,)", x, 8);
   scratch_write(&place, "x.bin", x, sizeof x);
@@ -64,6 +67,7 @@ Test(command_line, runs_a_design_from_files_to_files) {
 }
 
 Test(command_line, reads_arrays_in_any_order_and_designs_from_a_pipe) {
+  cr_assert_eq(scratch_tilesim(&place, ADD_ONE "--in x=bits.npy --expect y=y.npy --device npu1"), 0, "%s", place.err);
   cr_assert_eq(scratch_tilesim(&place, ADD_ONE "--in x=turned.npy --expect y=y.npy"), 0, "%s", place.err);
   cr_assert_eq(scratch_tilesim(&place, "run - --in x=x.bin --expect y=y.bin <\"$SOURCE/examples/add_one/design.mlir\""),
                0, "%s", place.err);
@@ -92,6 +96,11 @@ Test(command_line, refuses_bad_input_by_name_before_it_runs) {
       {ADD_ONE "--in 0=x.npy --in x=x.npy", "given twice"},
       {ADD_ONE "--in 0=short.npy", "has 100 elements, but argument 0 (%x) has 1024"},
       {ADD_ONE "--in 0=wide.npy", "holds i64 elements, but argument 0 (%x) holds i32"},
+      {ADD_ONE "--in 0=floats.npy", "holds f32 elements, but argument 0 (%x) holds i32"},
+      {ADD_ONE "--in 0=x.csv", "raw bytes, not .csv"},
+      {ADD_ONE "--out 1=y.TXT", "raw bytes, not .txt"},
+      {ADD_ONE "--out 1=r --report r", "two outputs"},
+      {ADD_ONE "--device npu2", "is for npu1_1col, not for npu2"},
       {ADD_ONE "--in 0=cut.npy", "cut short"},
       {ADD_ONE "--in 0=objects.npy", "not plain numbers"},
       {ADD_ONE "--expect 1=short.npy", "has 100 elements"},
@@ -128,6 +137,15 @@ Test(command_line, a_failed_run_leaves_old_outputs_and_still_reports) {
   cr_assert_eq(scratch_tilesim(&place, ADD_ONE "--out y=old.bin --out x=/dev/full"), TS_REJECTED);
   cr_assert_str_eq(scratch_read(&place, "old.bin")->text, "precious");
   cr_assert_neq(scratch_shell(&place, "ls *.tmp"), 0);
+}
+
+Test(command_line, a_fifo_that_nothing_releases_is_repaired_as_a_fifo) {
+  cr_assert_eq(scratch_shell(&place, "sed '/release @out/d' \"$SOURCE/examples/add_one/design.mlir\" >held.mlir"), 0);
+  cr_assert_eq(scratch_tilesim(&place, "run held.mlir"), TS_DEADLOCK);
+  assert_says(place.err, "add the missing aie.objectfifo.release of @out");
+  cr_assert_eq(scratch_shell(&place, "sed '/aie.core/,/^  }/d; s/tile(0, 2)/tile(0, 1)/' held.mlir >unlinked.mlir"), 0);
+  cr_assert_eq(scratch_tilesim(&place, "run unlinked.mlir"), TS_DEADLOCK);
+  assert_says(place.err, "release @out, so join it to another fifo with aie.objectfifo.link");
 }
 
 static const char COUNTING[] =
@@ -179,6 +197,25 @@ Test(command_line, a_kernel_that_crashes_is_named) {
   assert_says(place.err, "d.mlir:12:");
   assert_says(place.err, "'count' crashed");
   assert_says(place.err, "call 2 on core (0, 2)");
+}
+
+Test(command_line, a_kernel_that_exits_does_not_pass_for_success) {
+  scratch_write_text(&place, "d.mlir", COUNTING);
+  scratch_write_text(&place, "k.c",
+                     "#include <stdlib.h>\nfloat count(signed char step, float *to, float x) { exit(0); }\n");
+  cr_assert_eq(scratch_tilesim(&place, "run d.mlir --kernel k.c"), TS_FAULT);
+  assert_says(place.err, "'count' ended the process");
+}
+
+Test(command_line, a_kernel_that_writes_past_its_buffer_is_a_hazard) {
+  scratch_write_text(&place, "d.mlir", COUNTING);
+  scratch_write_text(&place, "k.c", "float count(signed char step, float *to, float x) { return to[AT] = x + 1; }\n");
+  cr_assert_eq(scratch_tilesim(&place, "run d.mlir --kernel k.c -DAT=1"), 0);
+  cr_assert_str_empty(place.err);
+  cr_assert_eq(scratch_tilesim(&place, "run d.mlir --kernel k.c -DAT=2"), 0);
+  assert_says(place.err, "d.mlir:11:10: warning: a kernel on core (0, 2) writes past the end of buffer 'p'");
+  assert_says(place.err, "by 4 bytes");
+  cr_assert_eq(scratch_tilesim(&place, "run d.mlir --kernel k.c -DAT=2 --strict --engine reference"), TS_FAULT);
 }
 
 Test(command_line, ctrl_c_says_who_is_doing_what) {
