@@ -9,6 +9,7 @@
   X(bodies)                                                                                                            \
   X(machine)                                                                                                           \
   X(kernels)                                                                                                           \
+  X(tensors)                                                                                                           \
   X(interfaces)                                                                                                        \
   X(view)                                                                                                              \
   X(startup)                                                                                                           \

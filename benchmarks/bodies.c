@@ -1,5 +1,6 @@
 // Loops in MLIR bodies, against the same loops as scalar C at -O2.
 #include "benchmarks/bench.h"
+#include "benchmarks/scalar.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -10,14 +11,6 @@ enum { WORDS_EACH = 4096, SIDE = 64, ROUNDS = 2000 };
 typedef struct buffers {
   uint32_t a[WORDS_EACH], b[WORDS_EACH], c[WORDS_EACH];
 } buffers;
-
-#ifdef __clang__
-#define SCALAR __attribute__((noinline))
-#define EACH(i, count) _Pragma("clang loop vectorize(disable)") for (size_t i = 0; i < (count); i++)
-#else
-#define SCALAR __attribute__((noinline, optimize("no-tree-vectorize")))
-#define EACH(i, count) for (size_t i = 0; i < (count); i++)
-#endif
 
 SCALAR static void add_constant(buffers *m) { EACH(i, WORDS_EACH) m->c[i] = m->a[i] + 3; }
 

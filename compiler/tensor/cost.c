@@ -107,7 +107,8 @@ static double served_bytes(const ts_machine *m, ts_direction direction, const ts
 typedef struct times {
   double busiest;              // of the channels
   double read, controller;     // bytes from DDR; all tasks
-  double first_tasks, filling; // before the last core starts
+  double first_tasks, filling; // before the first column starts
+  double stagger;              // from one column's start to the next
   double stalls, copies;
 } times;
 
@@ -140,9 +141,10 @@ static void time_stream(const ts_stage *stage, const ts_layout *l, int s, const 
          fetch = fmax(bytes / m->ddr.channel_gbs, served * stream->sources / m->ddr.direction_gbs[TS_MM2S]) * gigahertz;
   t->busiest = fmax(t->busiest, fmax(objects * bytes / rate, fetched * fetch));
   t->read += fetched * served * stream->sources;
-  t->first_tasks += stream->sources * task_cycles(m, stream->count);
+  t->first_tasks += (stream->by_row ? stream->sources : 1) * task_cycles(m, stream->count);
+  t->stagger += stream->by_row || stream->sources == 1 ? 0 : task_cycles(m, stream->count);
   t->controller += tasks * stream->sources * task_cycles(m, stream->count);
-  t->filling = fmax(t->filling, fetch * (double)stream->panel + bytes / rate);
+  t->filling = fmax(t->filling, fetch * (double)stream->panel + (stream->level ? bytes / rate : 0));
   t->stalls += stream->panel_depth == 1 ? (fetched - (double)stream->panel) * fetch : 0;
 }
 
@@ -157,7 +159,7 @@ double ts_stage_cycles(const ts_stage *stage, const ts_layout *l) {
       time_stream(stage, l, s, m, &t);
   for (int place = 0; place < l->depth; place++)
     tasks /= (double)ts_task_trips(l, NULL, place);
-  t.controller += tasks * tiling->columns * task_cycles(m, 1);
+  t.controller += tasks * tiling->columns * tiling->output_channels * task_cycles(m, 1);
 
   double sum = !stage->reduction  ? 0
                : stage->product.k ? product_cycles(stage, l)
@@ -165,13 +167,16 @@ double ts_stage_cycles(const ts_stage *stage, const ts_layout *l) {
   double per_tile = elementwise_cycles(stage, l, stage->start_ops + stage->finish_ops, false);
   double bytes = (double)l->output.bytes,
          written = served_bytes(m, TS_S2MM, l, &l->output) * tiling->rows * tiling->columns;
-  double drain = fmax(bytes * tiling->rows / m->ddr.channel_gbs, written / m->ddr.direction_gbs[TS_S2MM]) * gigahertz;
+  double drain =
+      fmax(bytes * ts_joined_rows(tiling) / m->ddr.channel_gbs, written / m->ddr.direction_gbs[TS_S2MM]) * gigahertz;
   double work = steps * (sum + CYCLES_A_STEP) / tiles + per_tile;
   double tile = tiling->output_depth == 1 ? fmax(work, drain) + bytes / rate : fmax(work, drain);
   double ddr = fmax(t.read / m->ddr.direction_gbs[TS_MM2S], (t.read + written * tiles) / m->ddr.mixed_gbs) * gigahertz;
-  double slowest = fmax(fmax(tiles * tile + t.stalls, ddr), fmax(t.busiest, t.controller));
+  double stagger = (t.stagger + tiling->output_channels * task_cycles(m, 1)) * (tiling->columns - 1);
+  double waits = tiling->columns * tiling->output_channels * m->controller.wait_ns * gigahertz;
+  double column = fmax(fmax(tiles * tile, ddr - t.stalls) + t.stalls, t.busiest) + fmax(stagger, waits);
   // Whatever is not the bottleneck still gets in its way a little.
   double crowding = (tiles * work + ddr + t.busiest + t.controller) / 16;
-  return t.first_tasks + t.filling + slowest + crowding + fmin(work, drain) + bytes / rate + t.copies +
-         tiling->columns * m->controller.wait_ns * gigahertz;
+  return t.first_tasks + t.filling + fmax(column, t.controller) + crowding + fmin(work, drain) + bytes / rate +
+         t.copies;
 }

@@ -9,6 +9,7 @@ enum {
   MOST_SHIM_BDS = 12,  // for inputs
   CORE_RESERVE = 2048, // the stack, and gaps that align buffers
   ALIGNMENT = 64,      // of a resident constant
+  STREAM_BDS = 12,     // of a memory tile: one to receive each object, and one each time that it is sent
   IMPOSSIBLE = 1000
 };
 
@@ -191,7 +192,7 @@ static bool varies(const ts_expr *load, int loop, int parts) { return parts > 1 
 static void assign_streams(const ts_stage *stage, ts_layout *l) {
   const ts_tiling *t = &l->tiling;
   bool by_row[TS_MOST_OPERANDS];
-  l->streams[0] = l->streams[1] = (ts_stream_plan){.replay = TS_NO_LOOP, .panel = 1, .panel_depth = 2};
+  l->streams[0] = l->streams[1] = (ts_stream_plan){.replay = TS_NO_LOOP, .panel = 1};
   for (size_t i = 0; i < stage->loads.count; i++) {
     const ts_expr *load = stage->loads.items[i];
     by_row[i] = !stage->resident[i] && varies(load, t->row_loop, t->rows) &&
@@ -218,6 +219,8 @@ static void assign_streams(const ts_stage *stage, ts_layout *l) {
       stream->replay = stream->loops >> l->order[place] & 1 ? stream->replay : place;
     for (int place = stream->replay + 1; place < stream->level && stream->replay != TS_NO_LOOP; place++)
       stream->panel *= l->trips[l->order[place]];
+    if (stream->level && stream->replay == TS_NO_LOOP)
+      stream->panel = (int64_t)ts_alignment_of(l->trips[l->order[stream->level - 1]], 1u << t->gathers[s]);
   }
 }
 
@@ -230,6 +233,44 @@ static coverage coverage_of(const ts_stage *stage, const ts_layout *l, bool of_r
   return spans;
 }
 
+// The trips of a loop that one panel covers.
+static int64_t panel_trips(const ts_layout *l, const ts_stream_plan *stream, int place) {
+  if (stream->replay == TS_NO_LOOP)
+    return place == stream->level - 1 ? stream->panel : 1;
+  return place > stream->replay && place < stream->level ? l->trips[l->order[place]] : 1;
+}
+
+// DDR is faster on long rows, so a panel is fetched whole if the memory tile's BD can cut it.
+static bool fetch_whole_panel(const ts_stage *stage, const ts_layout *l, ts_stream_plan *stream, coverage spans,
+                              ts_box *box) {
+  coverage within = spans;
+  for (int place = 0; place < stream->level; place++) {
+    int loop = l->order[place];
+    if (panel_trips(l, stream, place) > 1 && spans.box[loop] * l->trips[loop] != spans.all[loop])
+      return false;
+    spans.box[loop] *= panel_trips(l, stream, place);
+  }
+  memcpy(within.all, spans.box, sizeof within.all);
+  ts_box whole = *box, part = *box;
+  if (stream->count > 1 || box->skew || !fit(stage, &spans, &whole) || whole.walk.iterations > 1 ||
+      whole.bytes != box->bytes * stream->panel)
+    return false;
+  part.placement = (ts_placement){0};
+  memcpy(part.placement.strides, whole.strides, sizeof whole.strides);
+  bool cuts = fit(stage, &within, &part) && part.bytes == box->bytes && !part.skew;
+  for (int place = stream->level - 1; cuts && place >= 0; place--) {
+    int loop = l->order[place];
+    int64_t step = ts_step_along(box->load->indexing, whole.strides, loop) * within.box[loop];
+    cuts = extend(&part.walk, panel_trips(l, stream, place), step * ts_type_bytes(box->load->type), true);
+  }
+  if (!cuts || part.walk.iterations * part.walk.repeats > 1)
+    return false;
+  stream->cut = part.walk;
+  box->walk = whole.walk;
+  memcpy(box->strides, part.strides, sizeof part.strides);
+  return true;
+}
+
 static bool place_boxes(const ts_stage *stage, ts_layout *l) {
   l->core_bytes = CORE_RESERVE;
   for (ts_box *box = l->boxes; box < l->boxes + stage->loads.count; box++) {
@@ -238,10 +279,13 @@ static bool place_boxes(const ts_stage *stage, ts_layout *l) {
     if (!fit_input(stage, &spans, box) || box->walk.iterations > 1)
       return false;
     if (stream) {
+      if (stream->panel > 1 && !fetch_whole_panel(stage, l, stream, spans, box) && stream->replay == TS_NO_LOOP)
+        stream->panel = 1;
       box->offset = stream->bytes;
       stream->bytes = ts_saturating_add(stream->bytes, box->bytes);
     }
-    l->core_bytes = ts_saturating_add(l->core_bytes, stream ? 2 * box->bytes : box->bytes + ALIGNMENT);
+    l->core_bytes =
+        ts_saturating_add(l->core_bytes, stream ? ts_core_depth(stream) * box->bytes : box->bytes + ALIGNMENT);
   }
   ts_box *output = &l->output;
   coverage spans = coverage_of(stage, l, false, false);
@@ -252,8 +296,8 @@ static bool place_boxes(const ts_stage *stage, ts_layout *l) {
   int64_t sums = stage->reduction && !ts_sums_in_place(stage) ? ts_type_bytes(stage->reduction->type) : 0;
   l->core_bytes += ts_saturating_mul(output->bytes / bytes, l->tiling.output_depth * bytes + sums);
   int loop = l->tiling.row_loop;
-  return l->tiling.rows == 1 ||
-         extend(&output->walk, l->tiling.rows, l->tiling.tile[loop] * output->placement.strides[loop] * bytes, true);
+  return extend(&output->walk, ts_joined_rows(&l->tiling),
+                l->tiling.tile[loop] * output->placement.strides[loop] * bytes, true);
 }
 
 // A NULL stream is the output.
@@ -271,9 +315,11 @@ static bool walk_batch(const ts_layout *l, const ts_box *box, ts_dma_walk *walk)
   *walk = box->walk;
   for (int place = l->depth - 1; place >= 0; place--) {
     int loop = l->order[place];
-    int64_t step = ts_step_along(box->load->indexing, box->placement.strides, loop);
-    if (!extend(walk, ts_task_trips(l, stream, place),
-                step * ts_span(&l->tiling, loop, true, true) * ts_type_bytes(box->load->type),
+    int64_t trips = ts_task_trips(l, stream, place),
+            fetched = stream && stream->cut.rank ? panel_trips(l, stream, place) : 1;
+    int64_t step = ts_step_along(box->load->indexing, box->placement.strides, loop) * fetched;
+    if (trips % fetched ||
+        !extend(walk, trips / fetched, step * ts_span(&l->tiling, loop, true, true) * ts_type_bytes(box->load->type),
                 !stream || stream->count == 1))
       return false;
   }
@@ -309,11 +355,19 @@ static double memory_tile_load(const ts_stage *stage, ts_layout *l) {
   double room = stage->device->model->tiles[TS_TILE_MEM].memory_bytes - CORE_RESERVE;
   double bytes = (double)l->output.bytes * l->tiling.rows * l->tiling.output_depth;
   for (int s = 0; s < TS_STREAMS; s++)
-    bytes += 2.0 * (double)l->streams[s].bytes * (double)l->streams[s].panel;
+    bytes += (l->streams[s].level ? l->streams[s].panel_depth : 0) * (double)l->streams[s].bytes *
+             (double)l->streams[s].panel;
   for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS && bytes > room; stream++)
-    if (stream->replay != TS_NO_LOOP) {
+    if (stream->replay != TS_NO_LOOP && stream->panel_depth > 1) {
       stream->panel_depth = 1;
       bytes -= (double)stream->bytes * (double)stream->panel;
+    }
+  // What is left evens out DDR's pauses.
+  for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS; stream++)
+    while (stream->level && stream->replay == TS_NO_LOOP && stream->panel_depth < STREAM_BDS / 2 &&
+           bytes + (double)(stream->bytes * stream->panel) <= room) {
+      stream->panel_depth++;
+      bytes += (double)(stream->bytes * stream->panel);
     }
   return bytes / room;
 }
@@ -322,9 +376,11 @@ double ts_lay_out(const ts_stage *stage, const ts_tiling *tiling, ts_layout *l) 
   l->tiling = *tiling;
   order_loops(stage, l);
   assign_streams(stage, l);
-  for (int s = 0; s < TS_STREAMS; s++)
-    if (l->streams[s].replay != TS_NO_LOOP && l->trips[l->order[l->streams[s].replay]] > MOST_RUNS)
+  for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS; stream++) {
+    int64_t sends = stream->replay == TS_NO_LOOP ? 1 : l->trips[l->order[stream->replay]];
+    if (!(stream->panel_depth = (int)TS_MIN(2, STREAM_BDS / (1 + sends))))
       return IMPOSSIBLE;
+  }
   if (l->streams[0].count + l->streams[1].count > MOST_SHIM_BDS || !place_boxes(stage, l))
     return IMPOSSIBLE;
   double load = (double)l->core_bytes / stage->device->model->tiles[TS_TILE_CORE].memory_bytes;

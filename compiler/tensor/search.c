@@ -4,7 +4,14 @@
 
 #include <math.h>
 
-enum { RESTARTS = 6, MOVES = 1200, LARGEST_RESIDENT = 4096, MOST_RESIDENT_BYTES = 12288, LARGEST_TILE = 16384 };
+enum {
+  RESTARTS = 12,
+  MOVES = 800,
+  MOST_GATHERS = 5,
+  LARGEST_RESIDENT = 4096,
+  MOST_RESIDENT_BYTES = 12288,
+  LARGEST_TILE = 16384
+};
 
 // The factor before it is widened, and its one load; or NULL.
 static const ts_expr *read_factor(ts_arena *arena, const ts_expr **factor) {
@@ -136,11 +143,13 @@ static void spread(search *s, ts_tiling *t, int *loop, int *parts, int most) {
 
 static void mutate(search *s, ts_tiling *t) {
   const ts_stage *stage = s->stage;
-  switch (stage->rank ? below(s, 12) : -1) {
+  switch (stage->rank ? below(s, 14) : -1) {
   case 0: spread(s, t, &t->column_loop, &t->columns, stage->device->columns); break;
   case 1: spread(s, t, &t->row_loop, &t->rows, ts_core_rows(stage->device)); break;
   case 2: t->inner_loop = (int)below(s, stage->rank); break;
   case 3: t->output_depth = 3 - t->output_depth; break;
+  case 5: t->output_channels = 3 - t->output_channels; break;
+  case 6: t->gathers[below(s, TS_STREAMS)] = (int)below(s, MOST_GATHERS); break;
   case 4: t->replays ^= 1u << below(s, TS_STREAMS); break;
   default:
     if (stage->loop_count)
@@ -166,7 +175,8 @@ static double score(search *s, const ts_tiling *t) {
 
 // Small enough for any memory, with whole words along each operand's rows.
 static ts_tiling smallest_tiling(const ts_stage *stage) {
-  ts_tiling t = {.columns = 1, .rows = 1, .inner_loop = TS_MAX(stage->rank - 1, 0), .output_depth = 2};
+  ts_tiling t = {
+      .columns = 1, .rows = 1, .inner_loop = TS_MAX(stage->rank - 1, 0), .output_depth = 2, .output_channels = 1};
   ts_loop_set along_rows = 0;
   for (size_t i = 0; i <= stage->loads.count; i++) {
     const ts_expr *load = i < stage->loads.count ? stage->loads.items[i] : stage->layout.output.load;
@@ -192,6 +202,7 @@ bool ts_plan_stage(ts_stage *stage, ts_arena *arena, ts_diags *diags) {
       for (int64_t changes = move ? 1 + below(&s, 3) : 0; changes > 0; changes--)
         mutate(&s, &next);
       keep_order(&s, &next);
+      next.output_channels = next.rows % 2 ? 1 : next.output_channels;
       double next_score = score(&s, &next), temperature = 0.3 * pow(0.02, (double)move / MOVES);
       if (next_score < current_score - temperature * log((double)(1 + below(&s, 1024)) / 1024))
         current = next, current_score = next_score;

@@ -36,9 +36,10 @@ typedef struct ts_dma_walk {
 typedef struct ts_tiling {
   int64_t tile[TS_MOST_LOOPS];
   int column_loop, row_loop, columns, rows;
-  int inner_loop; // the dimension of the output whose tiles change fastest
-  int output_depth;
-  unsigned replays; // a bit for each stream that memory tiles keep and send again
+  int inner_loop;                    // the dimension of the output whose tiles change fastest
+  int output_depth, output_channels; // the latter of each shim
+  unsigned replays;                  // a bit for each stream that memory tiles keep and send again
+  int gathers[TS_STREAMS];           // otherwise, the logarithm of how many objects they fetch at once
 } ts_tiling;
 
 enum { TS_RESIDENT = -1 };
@@ -62,8 +63,9 @@ typedef struct ts_stream_plan {
   ts_loop_set loops;
   int level;            // how many of the ordered loops go round each object
   int replay;           // the place in the order of the loop that sends the same objects again, or TS_NO_LOOP
-  int64_t bytes, panel; // of an object, and the objects that a memory tile sends again
+  int64_t bytes, panel; // of an object, and the objects that a memory tile fetches together
   int panel_depth;
+  ts_dma_walk cut; // if it has a rank, the panel comes as one box, and the memory tile cuts that into objects
 } ts_stream_plan;
 
 // All that follows from a tiling.
@@ -126,6 +128,9 @@ int64_t ts_step_along(const ts_indexing *at, const int64_t *strides, int loop); 
 int64_t ts_span(const ts_tiling *tiling, int loop, bool of_rows, bool of_columns);
 int64_t ts_task_trips(const ts_layout *layout, const ts_stream_plan *stream, int place);
 static inline int ts_core_rows(const ts_device *device) { return device->rows - 1 - device->mem_rows; }
+static inline int ts_joined_rows(const ts_tiling *t) { return t->rows / t->output_channels; }
+// One object needs no second buffer, and goes from the shim straight to the cores.
+static inline int ts_core_depth(const ts_stream_plan *stream) { return stream->level ? 2 : 1; }
 static inline bool ts_sums_in_place(const ts_stage *stage) { return stage->reduction == stage->tensor->expr; }
 
 // cost.c. The vectors that a core's loops work on, and the estimated cycles of a stage.

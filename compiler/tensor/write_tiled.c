@@ -23,40 +23,50 @@ static const char *tile_type(ts_writer *w, const ts_layout *l, int count, const 
 
 static void write_input(ts_writer *w, const ts_layout *l, int s, int source) {
   const ts_stream_plan *stream = &l->streams[s];
-  ts_text cores = {w->arena}, depths = {w->arena}, replay = {w->arena};
+  ts_text cores = {w->arena}, depths = {w->arena}, replay = {w->arena}, cut = {w->arena};
   for (int column = 0; column < l->tiling.columns; column++)
     for (int row = 0; row < l->tiling.rows; row++)
       if (source_for(stream, column, row) == source) {
         ts_putf(&cores, "%s%%core%d_%d", cores.count ? ", " : "", column, row);
-        ts_put(&depths, ", 2");
+        ts_putf(&depths, ", %d", ts_core_depth(stream));
       }
   int shim = shim_of(l, s, source);
   const char *outer = fifo_name(w, s, source, "_ddr"), *inner = fifo_name(w, s, source, "");
   const char *panel = object_type(w, stream->bytes * stream->panel);
+  if (!stream->level) {
+    ts_line(w, "aie.objectfifo @%s(%%shim%d, {%s}, [1%s]) : !aie.objectfifo<%s>", inner, shim, cores.items,
+            depths.items, panel);
+    return;
+  }
+  for (int d = stream->cut.rank - 1; d >= 0 && stream->cut.rank > 1; d--)
+    ts_putf(&cut, "%s<size = %" PRId64 ", stride = %" PRId64 ">%s", cut.count ? ", " : " dimensionsToStream [",
+            stream->cut.sizes[d], stream->cut.strides[d], d ? "" : "]");
   if (stream->replay != TS_NO_LOOP)
     ts_putf(&replay, "{repeat_count = %" PRId64 " : i32}", l->trips[l->order[stream->replay]]);
   ts_line(w, "aie.objectfifo @%s(%%shim%d, {%%memory%d}, %d : i32) : !aie.objectfifo<%s>", outer, shim, shim,
           stream->panel_depth, panel);
-  ts_line(w, "aie.objectfifo @%s(%%memory%d, {%s}, [%d%s]) %s : !aie.objectfifo<%s>%s", inner, shim, cores.items,
-          stream->panel_depth, depths.items, ts_text_string(&replay), panel,
+  ts_line(w, "aie.objectfifo @%s(%%memory%d%s, {%s}, [%d%s]) %s : !aie.objectfifo<%s>%s", inner, shim,
+          ts_text_string(&cut), cores.items, stream->panel_depth, depths.items, ts_text_string(&replay), panel,
           stream->panel > 1 ? ts_format(w->arena, " -> !aie.objectfifo<%s>", object_type(w, stream->bytes)) : "");
   ts_line(w, "aie.objectfifo.link [@%s] -> [@%s]([] [])", outer, inner);
 }
 
-static void write_output(ts_writer *w, const ts_layout *l, int column) {
+// Joins the rows from `first` that share a channel of the shim.
+static void write_output(ts_writer *w, const ts_layout *l, int column, int first) {
   const ts_type *element = l->output.load->type;
-  int depth = l->tiling.output_depth;
+  int depth = l->tiling.output_depth, rows = ts_joined_rows(&l->tiling);
   ts_text parts = {w->arena}, offsets = {w->arena};
-  for (int row = 0; row < l->tiling.rows; row++) {
+  for (int row = first; row < first + rows; row++) {
     ts_line(w, "aie.objectfifo @out%d_%d(%%core%d_%d, {%%memory%d}, [%d, %d]) : !aie.objectfifo<%s>", column, row,
             column, row, column, depth, depth, tile_type(w, l, 1, element));
-    ts_putf(&parts, "%s@out%d_%d", row ? ", " : "", column, row);
-    ts_putf(&offsets, "%s%" PRId64, row ? ", " : "", row * l->output.bytes / ts_type_bytes(element));
+    ts_putf(&parts, "%s@out%d_%d", parts.count ? ", " : "", column, row);
+    ts_putf(&offsets, "%s%" PRId64, offsets.count ? ", " : "",
+            (row - first) * l->output.bytes / ts_type_bytes(element));
   }
-  ts_line(w, "aie.objectfifo @out%d_ddr(%%memory%d, {%%shim%d}, %d : i32) : !aie.objectfifo<%s>", column, column,
-          column, depth, tile_type(w, l, l->tiling.rows, element));
-  ts_line(w, "aie.objectfifo.link [%s] -> [@out%d_ddr]([%s] [])", parts.items, column,
-          l->tiling.rows > 1 ? offsets.items : "");
+  ts_line(w, "aie.objectfifo @out%d_%d_ddr(%%memory%d, {%%shim%d}, %d : i32) : !aie.objectfifo<%s>", column, first,
+          column, column, depth, tile_type(w, l, rows, element));
+  ts_line(w, "aie.objectfifo.link [%s] -> [@out%d_%d_ddr]([%s] [])", parts.items, column, first,
+          rows > 1 ? offsets.items : "");
 }
 
 static ts_step_buffers step_buffers(ts_writer *w, const ts_stage *stage) {
@@ -150,7 +160,8 @@ void ts_write_tiled_device(ts_writer *w, const ts_stage *stage) {
     for (int source = 0; source < l->streams[s].sources; source++)
       write_input(w, l, s, source);
   for (int column = 0; column < t->columns; column++)
-    write_output(w, l, column);
+    for (int row = 0; row < t->rows; row += ts_joined_rows(t))
+      write_output(w, l, column, row);
   ts_step_buffers buffers = step_buffers(w, stage);
   ts_write_step(w, stage, &buffers);
   for (int column = 0; column < t->columns; column++)
@@ -178,7 +189,7 @@ static void write_input_task(ts_writer *w, const ts_stage *stage, int s, int sou
   for (const ts_box *box = l->boxes; box < l->boxes + stage->loads.count; box++)
     if (box->stream == s)
       bds[count++] = bd_for(stage, box, trip, stream->by_row ? 0 : source, stream->by_row ? source : 0);
-  ts_write_task(w, fifo_name(w, s, source, "_ddr"), bds, count, false);
+  ts_write_task(w, fifo_name(w, s, source, stream->level ? "_ddr" : ""), bds, count, false);
 }
 
 // Moves on to the next batch, and returns the place of the outermost loop that moved; -1 after the last.
@@ -192,19 +203,25 @@ static int advance(const ts_layout *l, int64_t *trip) {
 // No task depends on one of a later batch, so the sequence may wait for any earlier one to free a BD or a queue slot.
 void ts_write_tiled_tasks(ts_writer *w, const ts_stage *stage) {
   const ts_layout *l = &stage->layout;
-  const char **last = TS_NEW_ARRAY(w->arena, const char *, l->tiling.columns);
+  TS_VEC(const char *) last = {0};
   int64_t trip[TS_MOST_LOOPS] = {0}, next[TS_MOST_LOOPS] = {0};
   for (int moved = 0; moved >= 0; memcpy(trip, next, sizeof trip)) {
-    for (int source = 0; source < TS_MAX(l->streams[0].sources, l->streams[1].sources); source++)
-      for (int s = 0; s < TS_STREAMS; s++)
-        if (source < l->streams[s].sources)
-          write_input_task(w, stage, s, source, trip);
     moved = advance(l, next);
-    for (int column = 0; column < l->tiling.columns && (moved < 0 || l->order[moved] < stage->rank); column++) {
-      ts_shim_bd bd = bd_for(stage, &l->output, trip, column, 0);
-      last[column] = ts_write_task(w, ts_format(w->arena, "out%d_ddr", column), &bd, 1, moved < 0);
+    bool ends_tiles = moved < 0 || l->order[moved] < stage->rank;
+    // Each column gets all that it needs before the next, so that it starts early.
+    for (int column = 0; column < l->tiling.columns; column++) {
+      for (int s = 0; s < TS_STREAMS; s++)
+        for (int source = 0; source < l->streams[s].sources; source++)
+          if (column == (l->streams[s].by_row ? 0 : source))
+            write_input_task(w, stage, s, source, trip);
+      for (int row = 0; row < l->tiling.rows && ends_tiles; row += ts_joined_rows(&l->tiling)) {
+        ts_shim_bd bd = bd_for(stage, &l->output, trip, column, row);
+        const char *task = ts_write_task(w, ts_format(w->arena, "out%d_%d_ddr", column, row), &bd, 1, moved < 0);
+        if (moved < 0)
+          TS_PUSH(w->arena, &last, task);
+      }
     }
   }
-  for (int column = 0; column < l->tiling.columns; column++)
-    ts_line(w, "aiex.dma_await_task(%s)", last[column]);
+  TS_EACH(task, &last)
+    ts_line(w, "aiex.dma_await_task(%s)", *task);
 }
