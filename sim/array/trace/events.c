@@ -175,7 +175,7 @@ void ts_raise_present_levels(ts_array *array, ts_trace_module *module) {
 
 // Streams. What is sampled holds until the next sample, which comes whenever a word may have moved.
 
-static void set_sampled(ts_trace_module *module, ts_trace_family family, int member, bool up) {
+void ts_hold_trace_event(ts_trace_module *module, ts_trace_family family, int member, bool up) {
   int number = module->numbers[family][member];
   module->raised[number].from = 0;
   module->raised[number].to = up && number ? TS_NEVER : 0;
@@ -205,10 +205,10 @@ static void sample_port(ts_array *array, ts_trace_module *module, int slot) {
   for (uint64_t i = 0; runs && i <= pipe->mask; i++)
     ends |= pipe->ends[i] > before && pipe->ends[i] <= words;
   module->port_words[slot] = words;
-  set_sampled(module, TS_RAISE_PORT_RUNNING, slot, runs);
-  set_sampled(module, TS_RAISE_PORT_STALLED, slot, stalls);
-  set_sampled(module, TS_RAISE_PORT_IDLE, slot, !runs && !stalls);
-  set_sampled(module, TS_RAISE_PORT_TLAST, slot, ends);
+  ts_hold_trace_event(module, TS_RAISE_PORT_RUNNING, slot, runs);
+  ts_hold_trace_event(module, TS_RAISE_PORT_STALLED, slot, stalls);
+  ts_hold_trace_event(module, TS_RAISE_PORT_IDLE, slot, !runs && !stalls);
+  ts_hold_trace_event(module, TS_RAISE_PORT_TLAST, slot, ends);
   if (runs)
     ts_keep_tracer_awake(array, array->now);
 }
@@ -219,13 +219,13 @@ void ts_sample_trace_streams(ts_array *array, ts_trace_module *module) {
     sample_port(array, module, slot);
   if (module->unit == TS_UNIT_CORE && tile->core) {
     const ts_mover *mover = tile->core->actor.activity == TS_STREAMING ? tile->core->actor.culprit : NULL;
-    set_sampled(module, TS_RAISE_STREAM_STALL, 0, mover && is_held_up(array, mover));
+    ts_hold_trace_event(module, TS_RAISE_STREAM_STALL, 0, mover && is_held_up(array, mover));
   }
   for (int member = 0; module->unit != TS_UNIT_CORE && member < 4; member++) {
     const ts_channel *channel = selected_channel(array, tile, member);
     uint64_t words = channel ? ts_channel_words(channel) : 0;
     bool moved = words != module->channel_words[member];
-    set_sampled(module, TS_RAISE_STREAM_WAIT, member, channel && !moved && is_held_up(array, &channel->mover));
+    ts_hold_trace_event(module, TS_RAISE_STREAM_WAIT, member, channel && !moved && is_held_up(array, &channel->mover));
     module->channel_words[member] = words;
     if (moved)
       ts_keep_tracer_awake(array, array->now);

@@ -48,12 +48,6 @@ static void packet_sent(ts_array *array, ts_actor *actor) {
 
 // Sampling.
 
-static void hold(ts_trace_module *module, ts_trace_family family, int member, bool up) {
-  int number = module->numbers[family][member];
-  module->raised[number].from = 0;
-  module->raised[number].to = up ? TS_NEVER : 0;
-}
-
 // Combinations 0 and 1 each take two events, and 2 takes those two.
 static void derive_events(ts_trace_module *module, uint64_t cycle) {
   enum { NOT_SECOND = 1, OR = 2, RISING = 2, FALLING = 4 };
@@ -66,12 +60,13 @@ static void derive_events(ts_trace_module *module, uint64_t cycle) {
          up = logic & OR ? first || second : first && second;
     if (i < 2)
       inputs[4 + i] = up;
-    hold(module, TS_RAISE_COMBO, i, up);
+    ts_hold_trace_event(module, TS_RAISE_COMBO, i, up);
   }
   for (int i = 0; i < 2; i++) {
     bool input = is_raised(module, byte_of(module, TS_TRACE_EDGE_CONTROL, 2 * i), cycle);
     int triggers = byte_of(module, TS_TRACE_EDGE_CONTROL, 2 * i + 1);
-    hold(module, TS_RAISE_EDGE, i, input != module->edge_inputs[i] && (triggers & (input ? RISING : FALLING)));
+    ts_hold_trace_event(module, TS_RAISE_EDGE, i,
+                        input != module->edge_inputs[i] && (triggers & (input ? RISING : FALLING)));
     module->edge_inputs[i] = input;
   }
 }

@@ -33,18 +33,37 @@ void ts_trace_end(ts_trace_encoder *encoder); // fills the last packet
 bool ts_trace_take_payload(ts_trace_encoder *encoder, uint32_t payload[TS_TRACE_PACKET_WORDS - 1]);
 
 // What the simulator can raise. A family's members are numbered, as its channels or ports are.
-#define TS_TRACE_FAMILIES(X)                                                                                           \
-  X(ACTIVE)                                                                                                            \
-  X(DISABLED)                                                                                                          \
-  X(LOCK_STALL)                                                                                                        \
-  X(STREAM_STALL)                                                                                                      \
-  X(CASCADE_STALL)                                                                                                     \
-  X(MARKER) X(STREAM_GET) X(STREAM_PUT) X(CASCADE_GET) X(CASCADE_PUT) X(ACQUIRE_REQUEST) X(RELEASE_REQUEST)            \
-      X(START_TASK) X(FINISHED_BD) X(FINISHED_TASK) X(STALLED_LOCK) X(STREAM_WAIT) X(ACQUIRED_EQUAL)                   \
-          X(ACQUIRED_AT_LEAST) X(RELEASED) X(PORT_IDLE) X(PORT_RUNNING) X(PORT_STALLED) X(PORT_TLAST) X(COMBO) X(EDGE) \
-              X(BROADCAST) X(USER)
-#define TS_TRACE_ENUMERATOR(id) TS_RAISE_##id,
-typedef enum ts_trace_family { TS_TRACE_FAMILIES(TS_TRACE_ENUMERATOR) TS_TRACE_FAMILY_COUNT } ts_trace_family;
+typedef enum ts_trace_family {
+  TS_RAISE_ACTIVE,
+  TS_RAISE_DISABLED,
+  TS_RAISE_LOCK_STALL,
+  TS_RAISE_STREAM_STALL,
+  TS_RAISE_CASCADE_STALL,
+  TS_RAISE_MARKER,
+  TS_RAISE_STREAM_GET,
+  TS_RAISE_STREAM_PUT,
+  TS_RAISE_CASCADE_GET,
+  TS_RAISE_CASCADE_PUT,
+  TS_RAISE_ACQUIRE_REQUEST,
+  TS_RAISE_RELEASE_REQUEST,
+  TS_RAISE_START_TASK,
+  TS_RAISE_FINISHED_BD,
+  TS_RAISE_FINISHED_TASK,
+  TS_RAISE_STALLED_LOCK,
+  TS_RAISE_STREAM_WAIT,
+  TS_RAISE_ACQUIRED_EQUAL,
+  TS_RAISE_ACQUIRED_AT_LEAST,
+  TS_RAISE_RELEASED,
+  TS_RAISE_PORT_IDLE,
+  TS_RAISE_PORT_RUNNING,
+  TS_RAISE_PORT_STALLED,
+  TS_RAISE_PORT_TLAST,
+  TS_RAISE_COMBO,
+  TS_RAISE_EDGE,
+  TS_RAISE_BROADCAST,
+  TS_RAISE_USER,
+  TS_TRACE_FAMILY_COUNT
+} ts_trace_family;
 
 // The events of one part of a tile, with its timer and its trace unit.
 typedef struct ts_trace_module {
@@ -93,5 +112,6 @@ void ts_notice_for_trace(ts_observer *observer, ts_array *array, const ts_event 
 void ts_sample_trace_streams(ts_array *array,
                              ts_trace_module *module); // of the last cycle; the streams must be settled
 void ts_raise_trace_event(ts_array *array, ts_trace_module *module, int number, uint64_t from, uint64_t to);
+void ts_hold_trace_event(ts_trace_module *module, ts_trace_family family, int member, bool up); // until the next sample
 void ts_keep_tracer_awake(ts_array *array, uint64_t cycle); // until a little after it
 uint32_t ts_inert_register(const ts_array *array, const ts_tile *tile, uint32_t offset);
