@@ -26,7 +26,8 @@ static char *aligned(char *at, size_t alignment) { return (char *)(((uintptr_t)a
 
 void *ts_alloc_aligned(ts_arena *arena, size_t bytes, size_t alignment) {
 #ifdef __SANITIZE_ADDRESS__
-  return aligned(add_chunk(arena, bytes + alignment), alignment); // so that it sees where each ends
+  if (!arena->end)
+    return aligned(add_chunk(arena, bytes + alignment), alignment); // so that it sees where each ends
 #endif
   char *at = aligned(arena->next, alignment);
   if (TS_UNLIKELY(at >= arena->end || bytes > (size_t)(arena->end - at))) {

@@ -1,4 +1,5 @@
 // Memory that is freed all at once. A zeroed arena is empty and ready; allocations are zeroed and never fail.
+// One that starts with `next` and `end` around zeroed memory of the caller's uses that first.
 #pragma once
 
 #include "support/util.h"

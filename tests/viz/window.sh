@@ -6,6 +6,7 @@ server=$!
 trap 'kill $server' EXIT
 read -r number <display
 export DISPLAY=":$number" SDL_VIDEODRIVER=x11 SDL_FRAMEBUFFER_ACCELERATION=0 SDL_VIDEO_X11_XRANDR=0
+export DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled:
 
 "$TILESIM" view "$SOURCE/examples/add_one/design.mlir" --size 1200x760 &
 viewer=$!

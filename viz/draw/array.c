@@ -162,23 +162,30 @@ static void draw_cascade(ts_canvas *canvas, const ts_grid *grid, const ts_tile_s
            east ? 0 : (to.y > from.y ? -0.1 : 0.1) * grid->cell.x, 2.5, canvas->theme->ink);
 }
 
-// Numbered points, each with an arrow to the next. The last leads back to `again`, if that is one of them.
-static void draw_trail(ts_canvas *canvas, const ts_point *points, size_t count, size_t again, ts_colour colour) {
-  cairo_set_dash(canvas->cairo, (double[]){7, 3}, 2, 0);
+// Numbered points, each with an arrow to the next. The last leads back to `again`, if that is one of them. Where the
+// cells are no larger than the numbers, only the two ends get theirs.
+static void draw_trail(ts_canvas *canvas, const ts_point *points, size_t count, size_t again, ts_colour colour,
+                       bool cramped) {
+  cairo_set_dash(canvas->cairo, (double[]){7, 3}, cramped ? 0 : 2, 0);
   for (size_t i = 0; i < count && (i + 1 < count || again < count); i++) {
     ts_point from = points[i], to = points[i + 1 < count ? i + 1 : again];
-    double length = hypot(to.x - from.x, to.y - from.y), gap = 10 / fmax(length, 20);
+    double length = hypot(to.x - from.x, to.y - from.y), gap = cramped ? 0 : 10 / fmax(length, 20);
     to = (ts_point){to.x + (from.x - to.x) * gap, to.y + (from.y - to.y) * gap};
-    ts_arrow(canvas, from, to, fmin(0.25 * length, 36), i >= again ? 3 : 2, colour);
+    ts_arrow(canvas, from, to, cramped ? 0 : fmin(0.25 * length, 36), 1 + !cramped + (i >= again), colour);
   }
   cairo_set_dash(canvas->cairo, NULL, 0, 0);
   for (size_t i = 0; i < count; i++)
-    ts_badge(canvas, points[i], i + 1, colour);
+    if (!cramped || !i || i + 1 == count)
+      ts_badge(canvas, points[i], i + 1, colour);
 }
+
+static bool is_cramped(const ts_grid *grid) { return grid->cell.x < 40; }
 
 static ts_point trail_point(const ts_grid *grid, const ts_actor_state *actor, const ts_point *earlier, size_t count) {
   const double APART = 18;
   ts_point point = ts_actor_point(grid, actor);
+  if (is_cramped(grid))
+    return point;
   if (actor->kind == TS_ACTOR_CORE)
     point = (ts_point){point.x + grid->card.x / 2, ts_card_at(grid, actor->at).y + 2};
   for (size_t i = 0; i < count; i++)
@@ -200,7 +207,7 @@ static void draw_trails(ts_canvas *canvas, const ts_grid *grid) {
     TS_PUSH(canvas->arena, &points, trail_point(grid, now->waits.items[i].actor, points.items, points.count));
   bool stuck = !journey && grid->run->findings->status == TS_DEADLOCK && now->cycle == grid->run->last->cycle;
   draw_trail(canvas, points.items, points.count, journey ? points.count : now->cycle_start,
-             stuck ? canvas->theme->alarm : canvas->theme->accent);
+             stuck ? canvas->theme->alarm : canvas->theme->accent, is_cramped(grid));
 }
 
 // For cells that are too small to say where they are.

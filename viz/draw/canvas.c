@@ -15,6 +15,14 @@ const ts_theme ts_dark_theme = {
   {0x8f9dff, 0xf0b429, 0xf080cf, 0x4fd0de, 0xc3d350, 0xd6a27c, 0xbd9cff}};
 // clang-format on
 
+#ifdef __SANITIZE_ADDRESS__
+// Fontconfig, and the D-Bus library that SDL loads, keep memory that LeakSanitizer cannot trace.
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+  return "leak:libfontconfig\nleak:libdbus\n";
+}
+__attribute__((visibility("default"))) const char *__lsan_default_options(void) { return "print_suppressions=0"; }
+#endif
+
 void ts_canvas_begin(ts_canvas *canvas, ts_point size) {
   for (int face = 0; face < TS_FACE_COUNT; face++)
     canvas->faces[face] =

@@ -30,6 +30,7 @@ static void numbered_entry(sheet *page, size_t number, ts_colour colour, ts_styl
 }
 
 static void list_waits(sheet *page) {
+  enum { MOST_AT_EACH_END = 3, MOST_AT_EACH_END_OF_A_DEADLOCK = 12 };
   const ts_moment *now = page->run->now;
   const ts_theme *theme = page->canvas->theme;
   if (!now->waits.count)
@@ -38,9 +39,14 @@ static void list_waits(sheet *page) {
   heading(page, now->waits.count > 1 ? "WHO WAITS FOR WHOM" : "NOW");
   if (now->waits.count == 1)
     ts_paragraph(page->canvas, &page->column, body(page), now->waits.items[0].text);
-  for (size_t i = 0; now->waits.count > 1 && i < now->waits.count; i++)
-    numbered_entry(page, i + 1, stuck ? theme->alarm : theme->accent, (ts_style){11, theme->ink},
-                   now->waits.items[i].text, ts_select_actor(now->waits.items[i].actor));
+  size_t count = now->waits.count, ends = stuck ? MOST_AT_EACH_END_OF_A_DEADLOCK : MOST_AT_EACH_END;
+  for (size_t i = 0; count > 1 && i < count; i++)
+    if (i < ends || i + ends >= count || count == 2 * ends + 1)
+      numbered_entry(page, i + 1, stuck ? theme->alarm : theme->accent, (ts_style){11, theme->ink},
+                     now->waits.items[i].text, ts_select_actor(now->waits.items[i].actor));
+    else if (i == ends)
+      ts_label(page->canvas, ts_cut_top(&page->column, 20), aside(page),
+               SAY("%zu more each wait for the next", count - 2 * ends));
   if (now->cycle_start < now->waits.count)
     ts_paragraph(page->canvas, &page->column, (ts_style){12, stuck ? theme->alarm : theme->faint, TS_BOLD},
                  SAY("The last waits for number %zu.", now->cycle_start + 1));

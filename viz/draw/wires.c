@@ -108,6 +108,6 @@ void ts_draw_routes(ts_canvas *canvas, const ts_grid *grid) {
   TS_EACH(route, &grid->run->now->routes) // on a shared wire, the packet that has it shows
     if (route->mood == TS_MOOD_WORKING && route->hops.items[0].packet)
       draw_route(canvas, grid, route, false, false);
-  if (selected.count == 1)
+  if (selected.count == 1 && !grid->scene->journey)
     tag_route(canvas, grid, selected.items[0]);
 }

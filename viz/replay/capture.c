@@ -134,7 +134,7 @@ static void seat_channel(const ts_observation *seen, ts_moment *moment, const ts
 }
 
 static void claim(const ts_observation *seen, const ts_actor *core, const void *memory, bool writes) {
-  ts_holding *holding = memory ? ts_holding_at(seen->ledger, memory) : NULL;
+  ts_holding *holding = ts_holding_at(seen->ledger, memory);
   if (holding && !holding->guarded) {
     holding->producing = writes || (holding->holder == core && holding->producing);
     holding->holder = core;
@@ -147,7 +147,7 @@ static void claim_touched_buffers(const ts_observation *seen, const ts_core_unit
   for (size_t i = unit->next_touch; i < core->touches.count; i++) {
     const ts_touch *touch = &core->touches.items[i];
     const uint8_t *memory = ts_core_memory(core, touch->low, 1);
-    const ts_holding *holding = memory ? ts_holding_at(seen->ledger, memory) : NULL;
+    const ts_holding *holding = ts_holding_at(seen->ledger, memory);
     claim(seen, &unit->actor, memory,
           touch->kind == TS_TOUCH_WRITE || (touch->kind == TS_TOUCH_MAYBE_WRITE && holding && !holding->filled));
   }

@@ -18,7 +18,7 @@ static int compare_with_place(const void *memory, const void *element) {
 }
 
 ts_holding *ts_holding_at(const ts_ledger *ledger, const void *memory) {
-  return ledger->holdings.count
+  return memory && ledger->holdings.count
              ? bsearch(memory, ledger->holdings.items, ledger->holdings.count, sizeof(ts_holding), compare_with_place)
              : NULL;
 }
@@ -131,7 +131,7 @@ static void note_accesses(ts_ledger *ledger, const ts_event *event) {
   const ts_touch *touches = event->subject;
   for (const ts_touch *touch = touches; touch < touches + event->amount; touch++) {
     const uint8_t *memory = ts_core_memory(&((ts_core_unit *)event->actor)->core, touch->low, 1);
-    ts_holding *holding = memory ? ts_holding_at(ledger, memory) : NULL;
+    ts_holding *holding = ts_holding_at(ledger, memory);
     if (!holding || holding->guarded)
       continue;
     if (touch->kind == TS_TOUCH_WRITE) {
