@@ -141,7 +141,7 @@ const ts_expr *ts_convert(ts_graph *g, const ts_expr *a, const ts_type *to, bool
 }
 
 const ts_expr *ts_carried(ts_graph *g, const ts_type *type) {
-  return ts_new_expr(g, (ts_expr){TS_EXPR_CARRIED, type, .loops = ~0u});
+  return ts_new_expr(g, (ts_expr){TS_EXPR_CARRIED, type, .loops = TS_EVERY_LOOP});
 }
 
 const ts_expr *ts_reduce(ts_graph *g, const ts_expr *start, const ts_expr *next, int loop_count,
@@ -152,7 +152,7 @@ const ts_expr *ts_reduce(ts_graph *g, const ts_expr *start, const ts_expr *next,
                                   {start, next},
                                   .loop_count = loop_count,
                                   .extents = ts_memdup(g->arena, extents, loop_count * sizeof *extents),
-                                  .loops = ~0u});
+                                  .loops = TS_EVERY_LOOP});
 }
 
 const ts_expr *ts_add_product(ts_graph *g, const ts_expr *sum, const ts_expr *factors[2], const ts_expr *zeros[2],

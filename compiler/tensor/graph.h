@@ -17,6 +17,8 @@ typedef enum {
   TS_EXPR_CARRIED,  // the reduction so far
 } ts_expr_kind;
 
+#define TS_EVERY_LOOP (~(ts_loop_set)0) // what a reduction, and all that uses its value, varies with
+
 struct ts_expr {
   ts_expr_kind kind;
   const ts_type *type;

@@ -101,6 +101,18 @@ static bool describe(ts_stage *stage, ts_arena *arena, ts_diags *diags) {
   return true;
 }
 
+// Whether the terms may come in any order: each is combined with what is carried by a commutative, associative op.
+static bool commutes(const ts_expr *next) {
+  static const ts_op_kind ops[] = {TS_OP_ARITH_ADDI,  TS_OP_ARITH_MULI,     TS_OP_ARITH_ANDI,    TS_OP_ARITH_ORI,
+                                   TS_OP_ARITH_XORI,  TS_OP_ARITH_MINSI,    TS_OP_ARITH_MINUI,   TS_OP_ARITH_MAXSI,
+                                   TS_OP_ARITH_MAXUI, TS_OP_ARITH_MINIMUMF, TS_OP_ARITH_MAXIMUMF};
+  for (size_t i = 0; next->kind == TS_EXPR_OP && i < TS_COUNT(ops); i++)
+    for (int side = 0; side < 2 && next->op == ops[i]; side++)
+      if (next->operands[side]->kind == TS_EXPR_CARRIED && next->operands[!side]->loops != TS_EVERY_LOOP)
+        return true;
+  return false;
+}
+
 typedef struct search {
   const ts_stage *stage;
   uint64_t seed;
@@ -191,7 +203,7 @@ static ts_tiling smallest_tiling(const ts_stage *stage) {
 bool ts_plan_stage(ts_stage *stage, ts_arena *arena, ts_diags *diags) {
   if (!describe(stage, arena, diags))
     return false;
-  search s = {stage, .layout = stage->layout, .any_order = stage->product.k && !ts_is_float(stage->reduction->type)};
+  search s = {stage, .layout = stage->layout, .any_order = stage->reduction && commutes(stage->reduction->operands[1])};
   ts_tiling best = {0};
   double best_score = INFINITY;
   for (int restart = 0; restart < RESTARTS; restart++) {

@@ -66,14 +66,16 @@ static const ts_expr *quantize(ts_graph *g, const ts_expr *value, const ts_expr 
 
 static const ts_expr *rescale(ts_graph *g, const ts_op *op) {
   const ts_expr *value = operand(g, op, 0);
-  bool is_unsigned = ts_get_int(op, "input_unsigned", 0), per_channel = ts_get_int(op, "per_channel", 0);
+  bool is_unsigned = ts_get_int(op, "input_unsigned", 0) || ts_operand(op, 0)->type->element->signedness == TS_UNSIGNED,
+       per_channel = ts_get_int(op, "per_channel", 0);
   const ts_type *wide = ts_int_type(g->ir, value->type->bits > 32 - is_unsigned ? 64 : 32);
   value = ts_binary(g, TS_OP_ARITH_SUBI, ts_convert(g, value, wide, is_unsigned),
                     ts_convert(g, scalar(g, op, 3), wide, is_unsigned));
   const ts_expr *multiplier = per_channel ? operand(g, op, 1) : scalar(g, op, 1);
   const ts_expr *shift = per_channel ? operand(g, op, 2) : scalar(g, op, 2);
   value = scale(g, value, multiplier, shift, ts_get_int(op, "rounding_mode", TS_SINGLE_ROUND) == TS_DOUBLE_ROUND);
-  return quantize(g, value, scalar(g, op, 4), ts_get_int(op, "output_unsigned", 0));
+  return quantize(g, value, scalar(g, op, 4),
+                  ts_get_int(op, "output_unsigned", 0) || ts_result(op)->type->element->signedness == TS_UNSIGNED);
 }
 
 static const ts_expr *multiply(ts_graph *g, const ts_op *op, const ts_expr *a, const ts_expr *b) {

@@ -4,7 +4,7 @@
 // so each chunk needs one run of each piece. A table tells the core where its chunks and runs start.
 #include "compiler/tensor/writer.h"
 
-enum { RUNS_BYTES = 12288, TABLE_FIELDS = 2 };
+enum { RUNS_BYTES = 14400, WIDEST_FILL = 64, TABLE_FIELDS = 2 };
 
 // A piece's loops, merged where both layouts allow.
 typedef struct nest {
@@ -111,25 +111,47 @@ static int64_t input_bytes(const copy *c, int pieces) {
   return elements * ts_type_bytes(c->element);
 }
 
-// Each loop takes only the counts that touch the chunk.
+static const char *write_slice(ts_writer *w, const char *memref, const char *type, const ts_sum *offset,
+                               const char *slice) {
+  return ts_line_value(w, "memref.reinterpret_cast %s to offset: [%s], sizes: [%%count], strides: [1] : %s to %s",
+                       memref, ts_write_sum(w, offset), type, slice);
+}
+
+// Each loop takes only the counts that touch the chunk. A row that is contiguous in both layouts is one copy.
 static void write_piece(ts_writer *w, const copy *c, int index) {
   const nest *n = &c->nests[index];
-  const char *run = ts_flat_memref(w, n->run, c->element);
+  const char *run = ts_flat_memref(w, n->run, c->element), *out = ts_flat_memref(w, c->chunk, c->element);
   const char *view = ts_view_bytes(w, "%in", input_bytes(c, c->count), input_bytes(c, index), run);
+  bool rows = n->from[n->rank - 1] == 1 && n->to[n->rank - 1] == 1;
   ts_sum from = {0}, to = {n->piece->to.offset};
   ts_add_term(&from, ts_format(w->arena, "%%field%d", TABLE_FIELDS + index), -1);
   ts_add_term(&to, "%field0", -1);
   for (int d = 0; d < n->rank; d++) {
-    const char *base = ts_write_sum(w, &to), *counter = ts_format(w->arena, "%%i%d", d);
-    ts_line(w,
-            "affine.for %s = max affine_map<(d0) -> (0, (0 - d0) %s %" PRId64 ")>(%s) to min affine_map<(d0, d1) -> "
-            "(%" PRId64 ", (d1 - d0) ceildiv %" PRId64 ")>(%s, %%size) {",
-            counter, d == n->rank - 1 ? "ceildiv" : "floordiv", n->to[d], base, n->extents[d], n->to[d], base);
+    const char *base = ts_write_sum(w, &to), *counter = ts_format(w->arena, "%%i%d_%d", index, d);
+    const char *first = ts_format(w->arena, "max affine_map<(d0) -> (0, (0 - d0) %s %" PRId64 ")>(%s)",
+                                  d == n->rank - 1 ? "ceildiv" : "floordiv", n->to[d], base);
+    const char *end =
+        ts_format(w->arena, "min affine_map<(d0, d1) -> (%" PRId64 ", (d1 - d0) ceildiv %" PRId64 ")>(%s, %%size)",
+                  n->extents[d], n->to[d], base);
+    if (rows && d == n->rank - 1) {
+      ts_line(w, "%s = affine.%s", counter, first);
+      end = ts_line_value(w, "affine.%s", end);
+      ts_line(w, "scf.if %s {", ts_line_value(w, "arith.cmpi slt, %s, %s : index", counter, end));
+      ts_line(w, "%%count = arith.subi %s, %s : index", end, counter);
+    } else {
+      ts_line(w, "affine.for %s = %s to %s {", counter, first, end);
+    }
     ts_add_term(&from, counter, n->from[d]);
     ts_add_term(&to, counter, n->to[d]);
   }
-  const char *value = ts_line_value(w, "memref.load %s[%s] : %s", view, ts_write_sum(w, &from), run);
-  ts_line(w, "memref.store %s, %%out[%s] : %s", value, ts_write_sum(w, &to), ts_flat_memref(w, c->chunk, c->element));
+  if (rows) {
+    const char *slice = ts_format(w->arena, "memref<?x%s, strided<[1], offset: ?>>", c->element->text);
+    const char *source = write_slice(w, view, run, &from, slice);
+    ts_line(w, "memref.copy %s, %s : %s to %s", source, write_slice(w, "%out", out, &to, slice), slice, slice);
+  } else {
+    const char *value = ts_line_value(w, "memref.load %s[%s] : %s", view, ts_write_sum(w, &from), run);
+    ts_line(w, "memref.store %s, %%out[%s] : %s", value, ts_write_sum(w, &to), out);
+  }
   for (int d = 0; d < n->rank; d++)
     ts_line(w, "}");
 }
@@ -143,9 +165,10 @@ static void write_function(ts_writer *w, const copy *c, const char *in, const ch
             ts_line_value(w, "affine.load %%table[%%chunk, %d] : %s", field, table));
   ts_line(w, "%%size = arith.subi %%field1, %%field0 : index");
   // The gaps between rows are sent too.
-  const char *word = ts_shaped_type(w->ir, TS_TYPE_VECTOR, c->element, 1, &c->unit)->text;
+  int64_t lanes = (int64_t)ts_alignment_of(c->chunk, WIDEST_FILL);
+  const char *word = ts_shaped_type(w->ir, TS_TYPE_VECTOR, c->element, 1, &lanes)->text;
   const char *zero = ts_line_value(w, "arith.constant dense<%s> : %s", ts_is_float(c->element) ? "0.0" : "0", word);
-  ts_line(w, "vector.store %s, %%out[%s] : %s, %s }", zero, ts_open_for(w, c->chunk, c->unit), out, word);
+  ts_line(w, "vector.store %s, %%out[%s] : %s, %s }", zero, ts_open_for(w, c->chunk, lanes), out, word);
   for (int i = 0; i < c->count; i++)
     write_piece(w, c, i);
   ts_line(w, "func.return }");

@@ -408,7 +408,7 @@ void ts_write_step(ts_writer *w, const ts_stage *stage, const ts_step_buffers *b
   open_function(&k, buffers);
   if (stage->reduction) {
     k.sums = ts_sums_in_place(stage) ? k.output : memory_for(w, output, "%sums", stage->reduction->type);
-    int opened = open_if_at_end(&k, ~0u, false);
+    int opened = open_if_at_end(&k, TS_EVERY_LOOP, false);
     write_each(&k, stage->reduction->operands[0], &k.sums);
     close_blocks(&k, opened);
     if (stage->product.k)
@@ -417,7 +417,7 @@ void ts_write_step(ts_writer *w, const ts_stage *stage, const ts_step_buffers *b
       write_reduction(&k);
   }
   if (!ts_sums_in_place(stage)) {
-    int opened = open_if_at_end(&k, ~0u, true);
+    int opened = open_if_at_end(&k, TS_EVERY_LOOP, true);
     write_each(&k, stage->tensor->expr, &k.output);
     close_blocks(&k, opened);
   }

@@ -47,7 +47,7 @@ void ts_write_tiled_device(ts_writer *w, const ts_stage *stage); // write_tiled.
 void ts_write_tiled_tasks(ts_writer *w, const ts_stage *stage);
 void ts_write_copy_device(ts_writer *w, const ts_stage *stage); // write_copy.c
 void ts_write_copy_tasks(ts_writer *w, const ts_stage *stage, const ts_ddr_buffer *spill);
-enum { TS_COPY_BYTES = 8192, TS_COPIERS_A_COLUMN = 2 }; // `spill` has that many bytes for each core that copies
+enum { TS_COPY_BYTES = 12288, TS_COPIERS_A_COLUMN = 2 }; // `spill` has that many bytes for each core that copies
 
 // write_kernel.c: @step, which does a core's work on one set of objects. Its arguments are the buffers, the core's row,
 // and the first count of each loop.
