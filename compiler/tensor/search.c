@@ -5,7 +5,9 @@
 #include <math.h>
 
 enum {
-  RESTARTS = 12,
+  FEWEST_STARTS = 12,
+  MOST_STARTS = 60,
+  CYCLES_A_START = 20000,
   MOVES = 800,
   MOST_GATHERS = 5,
   LARGEST_RESIDENT = 4096,
@@ -206,8 +208,10 @@ bool ts_plan_stage(ts_stage *stage, ts_arena *arena, ts_diags *diags) {
   search s = {stage, .layout = stage->layout, .any_order = stage->reduction && commutes(stage->reduction->operands[1])};
   ts_tiling best = {0};
   double best_score = INFINITY;
-  for (int restart = 0; restart < RESTARTS; restart++) {
-    ts_tiling current = restart == RESTARTS - 1 ? best : smallest_tiling(stage);
+  // A longer stage is worth a longer search. Every fourth start is from the best so far.
+  for (int start = 0; start < MOST_STARTS && (start < FEWEST_STARTS || start * CYCLES_A_START < exp(best_score));
+       start++) {
+    ts_tiling current = start % 4 == 3 ? best : smallest_tiling(stage);
     double current_score = INFINITY;
     for (int move = 0; move < MOVES; move++) {
       ts_tiling next = current;
