@@ -12,6 +12,7 @@
   X(tensors)                                                                                                           \
   X(interfaces)                                                                                                        \
   X(view)                                                                                                              \
+  X(python)                                                                                                            \
   X(startup)                                                                                                           \
   X(memory)                                                                                                            \
   X(silicon)                                                                                                           \

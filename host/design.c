@@ -152,6 +152,11 @@ bool ts_design_open(ts_opened_design *design, const ts_run_request *request, con
   if (request->device && !ts_device_named(request->device))
     return ts_error(diags, TS_NOWHERE, "there is no device '%s'; `tilesim devices` lists them", request->device);
   const ts_source *file = request->text ? request->text : ts_read_file(&design->arena, request->design, diags);
+  if (request->script_arguments.count && !request->text && !ts_is_script(request->design))
+    return ts_error(diags, TS_NOWHERE, "the words after `--` are for a .py design, and '%s' is not one",
+                    request->design);
+  if (file && !request->text && ts_is_script(request->design))
+    file = ts_run_script(&design->arena, file, request, diags);
   if (!(design->source = file))
     return false;
   if (ts_is_compiled_design(file))

@@ -21,6 +21,12 @@ void ts_design_close(ts_opened_design *design);
 bool ts_choose_sequence(ts_opened_design *design, const char *name, const ts_sequence **sequence, size_t *config,
                         ts_diags *diags);
 
+// host/script.c: a .py design is the MLIR that it prints.
+bool ts_is_script(const char *path);
+const ts_source *ts_run_script(ts_arena *arena, const ts_source *script, const ts_run_request *request,
+                               ts_diags *diags);
+const char *ts_python_path(ts_arena *arena, ts_diags *diags); // $PYTHONPATH, followed by tilesim's packages
+
 // host/kernel_build.c: compiles C and C++ files into one library and opens it.
 bool ts_is_kernel_source(const char *path);
 bool ts_build_kernels(ts_host_kernels *kernels, const ts_strings *sources, const ts_strings *flags, ts_diags *diags);

@@ -67,6 +67,17 @@ static bool run(build *job, ts_strings command, const char *what) {
   return false;
 }
 
+static bool add_prelude(build *job, ts_strings *command) {
+  static const char prelude[] =
+#include "kernel_prelude.inc"
+      ;
+  const char *path = new_file(job, ".hpp");
+  add(job, command, (const char *[]){"-include", path, NULL});
+  ts_outputs files = {&job->arena};
+  ts_stage_file(&files, path, &(ts_bytes){prelude, sizeof prelude - 1}, 1, job->diags);
+  return ts_commit_files(&files, job->diags);
+}
+
 // Integers wrap and floats round as on a core. Without start-up files, a C library that has no static data of its own
 // has none at all, and all cores can share one copy.
 static const char *build_library(build *job, const ts_strings *sources, const ts_strings *flags) {
@@ -79,6 +90,8 @@ static const char *build_library(build *job, const ts_strings *sources, const ts
     add(job, &command,
         (const char *[]){"-O3", "-march=native", "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off",
                          "-fno-semantic-interposition", "-pipe", NULL});
+    if (is_cpp(path) && !add_prelude(job, &command))
+      return NULL;
     TS_EACH(flag, flags)
       TS_PUSH(&job->arena, &command, *flag);
     add(job, &command, (const char *[]){"-c", path, "-o", object, NULL});

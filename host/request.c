@@ -18,6 +18,7 @@ ts_run_request ts_derive_request(const ts_run_request *request) {
     pairs[i]->capacity = pairs[i]->count;
   copy.kernels.capacity = copy.kernels.count;
   copy.kernel_flags.capacity = copy.kernel_flags.count;
+  copy.script_arguments.capacity = copy.script_arguments.count;
   copy.report = copy.trace = NULL;
   copy.explain = false;
   return copy;

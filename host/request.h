@@ -20,7 +20,7 @@ typedef struct ts_run_request {
   const char *design;
   const ts_source *text; // the design itself, if it is not to be read from the path
   const char *insts, *sequence, *device, *machine;
-  ts_strings kernels, kernel_flags;
+  ts_strings kernels, kernel_flags, script_arguments;
   ts_pairs inputs, outputs, expectations, locks, costs, settings;
   double rtol, atol;
   ts_host_style host;

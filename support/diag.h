@@ -7,6 +7,7 @@ typedef struct ts_source {
   const char *name;
   const char *text; // ends with a NUL; NULL for a file that a location only names
   size_t length;
+  const struct ts_source *script; // that printed the text, or NULL
 } ts_source;
 
 // Zero is "nowhere"; line 0 is the file as a whole. Lines and columns count from 1.

@@ -50,7 +50,7 @@ bool ts_start_tracing(ts_evaluator *e, const ts_op *host) {
   // Its buffer is an argument after the declared ones, or the space past the end of the last.
   const ts_block *body = ts_body(*TS_LAST(&e->running));
   int64_t argument = ts_get_int(host, "arg_idx", (int64_t)e->sequence->argument_count);
-  uint64_t offset = 0;
+  uint64_t offset = ts_get_int(host, "buffer_offset", 0);
   if (argument < 0 || ts_get_int(host, "reuse_output_buffer", false)) {
     const ts_value *last = body->argument_count ? body->arguments[body->argument_count - 1] : NULL;
     if (!last || last->type->kind != TS_TYPE_MEMREF || ts_type_bytes(last->type) < 0)

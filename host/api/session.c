@@ -30,13 +30,13 @@ static ts_session *open_session(const char *name, const void *data, size_t bytes
     TS_PUSH(&line->arena, &words, ts_strdup(&line->arena, *options));
   TS_PUSH(&line->arena, &words, NULL);
   ts_diags *diags = &session->simulation.diags;
+  line->request.design = ts_strdup(&line->arena, name);
   if (!ts_parse_options(line, TS_FOR_RUN, (int)words.count - 1, (char **)words.items, diags))
     return session;
   if (line->operands.count) {
     ts_error(diags, TS_NOWHERE, "'%s' is not an option", line->operands.items[0]);
     return session;
   }
-  line->request.design = ts_strdup(&line->arena, name);
   if (data) {
     ts_source source = {line->request.design, ts_strndup(&line->arena, data, bytes), bytes};
     line->request.text = ts_memdup(&line->arena, &source, sizeof source);

@@ -16,6 +16,7 @@ typedef struct command {
 static const command commands[] = {
     {"run", "DESIGN", "simulate a design, and say how long it takes", ts_command_run, TS_FOR_RUN,
      "DESIGN is an mlir-aie design (.mlir, or - for standard input), an xclbin, a PDI or a full ELF.\n"
+     "It may also be a Python script that prints a design; the words after `--` are the script's.\n"
      "Its runtime sequence plays the host: the sequence's arguments are buffers in DDR, which --in\n"
      "fills and --out saves. A design without a sequence runs until nothing moves.\n"
      "\n"

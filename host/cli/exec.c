@@ -1,5 +1,6 @@
 // Runs a command in an environment where XRT is tilesim's, and sums up the launches that it made.
 #include "host/cli/cli.h"
+#include "host/design.h"
 #include "host/machine.h"
 #include "host/xrt/environment.h"
 #include "support/file.h"
@@ -130,16 +131,18 @@ static int sum_up(const char *path, ts_arena *arena) {
 int ts_command_exec(ts_command_line *line) {
   ts_diags diags = {0};
   const ts_device *device = line->request.device ? ts_device_named(line->request.device) : NULL;
-  const char *xrt = NULL;
+  const char *xrt = NULL, *python = NULL;
   char *log = ts_temporary_template(&line->arena);
   int file = -1, status = TS_REJECTED;
   if (!device || (device->arch != TS_AIE2 && device->arch != TS_AIE2P) || !device->runs_sequences)
     ts_error(&diags, TS_NOWHERE, "say which NPU to be, with --device npu1 or --device npu2");
   else if (ts_choose_machine(&line->arena, &line->request, device, &diags) &&
-           (xrt = xrt_folder(&line->arena, &diags)) && (file = mkstemp(log)) < 0)
+           (xrt = xrt_folder(&line->arena, &diags)) && (python = ts_python_path(&line->arena, &diags)) &&
+           (file = mkstemp(log)) < 0)
     ts_error(&diags, TS_NOWHERE, "cannot make a file for the log of launches: %s", strerror(errno));
   if (file >= 0) {
     close(file);
+    setenv("PYTHONPATH", python, 1);
     set_up_environment(line, xrt, log);
     TS_PUSH(&line->arena, &line->operands, NULL);
     status = run_command((char **)line->operands.items, &diags);

@@ -200,8 +200,15 @@ static bool parse(ts_command_line *line, unsigned command, int argc, char **argv
       TS_PUSH(&line->arena, &line->operands, optarg);
     line->help |= code == 'h';
   }
-  for (; optind < argc; optind++)
-    TS_PUSH(&line->arena, &line->operands, argv[optind]);
+  // After a design, the words that follow `--` are its own.
+  for (; optind < argc; optind++) {
+    bool has_design = !(command & TS_FOR_EXEC) && (line->operands.count || line->request.design);
+    if (has_design && !line->request.script_arguments.count)
+      TS_PUSH(&line->arena, &line->words, ts_strdup(&line->arena, "--"));
+    if (has_design)
+      TS_PUSH(&line->arena, &line->words, argv[optind]);
+    TS_PUSH(&line->arena, has_design ? &line->request.script_arguments : &line->operands, argv[optind]);
+  }
   return true;
 }
 

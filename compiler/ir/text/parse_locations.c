@@ -4,6 +4,8 @@
 static const ts_source *file_named(ts_parser *p, const char *name) {
   if (!strcmp(name, p->s.source->name))
     return p->s.source;
+  if (p->s.source->script && !strcmp(name, p->s.source->script->name))
+    return p->s.source->script;
   void **slot = ts_map_slot_name(p->scratch, &p->files, name);
   return *slot ? *slot : (*slot = ts_memdup(p->ir->arena, &(ts_source){name}, sizeof(ts_source)));
 }

@@ -1,0 +1,1 @@
+"""The builder behind `aie.dialects`: ops that print themselves, with the lines that made them."""

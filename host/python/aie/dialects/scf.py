@@ -1,0 +1,1 @@
+from ..builder.control import range_ as for_, yield_

@@ -1,0 +1,1 @@
+from ...dialects.arith import *

@@ -1,0 +1,1 @@
+from ...dialects.memref import *

@@ -1,0 +1,1 @@
+from ..func import FuncBase, call, func

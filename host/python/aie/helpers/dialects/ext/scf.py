@@ -1,0 +1,1 @@
+from ..scf import _for, else_, if_, yield_

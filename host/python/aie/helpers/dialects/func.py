@@ -1,0 +1,1 @@
+from ...builder.control import FuncBase, call, func

@@ -1,0 +1,3 @@
+from .tap import TensorAccessPattern
+from .tas import TensorAccessSequence
+from .tensortiler2d import TensorTiler2D
