@@ -39,6 +39,10 @@ struct ts_expr {
 
 typedef TS_VEC(const ts_expr *) ts_exprs;
 
+static inline bool ts_is_division(const ts_expr *expr) {
+  return expr->kind == TS_EXPR_OP && expr->op >= TS_OP_ARITH_DIVSI && expr->op <= TS_OP_ARITH_REMUI;
+}
+
 // Where a tensor is in DDR. Offsets and strides count elements.
 typedef struct ts_placement {
   struct ts_ddr_buffer *buffer;

@@ -15,16 +15,19 @@ enum {
   LARGEST_TILE = 16384
 };
 
-// The factor before it is widened, and its one load; or NULL.
+// Strips a factor of its widening, and returns a load in it; NULL unless it is plain arithmetic on whole matrices.
 static const ts_expr *read_factor(ts_arena *arena, const ts_expr **factor) {
   const ts_expr *load = NULL;
   if ((*factor)->kind == TS_EXPR_OP && ((*factor)->op == TS_OP_ARITH_EXTSI || (*factor)->op == TS_OP_ARITH_EXTF) &&
       (*factor)->operands[0]->type->bits > 1)
     *factor = (*factor)->operands[0];
   ts_exprs parts = ts_list_exprs(arena, *factor, false);
-  TS_EACH(part, &parts)
-    if ((*part)->kind == TS_EXPR_LOAD && (*part)->loops == (*factor)->loops)
-      load = *part;
+  TS_EACH(part, &parts) {
+    if ((*part)->loops &&
+        ((*part)->loops != (*factor)->loops || (*part)->kind == TS_EXPR_INDEX || ts_is_division(*part)))
+      return NULL;
+    load = (*part)->kind == TS_EXPR_LOAD && (*part)->loops ? *part : load;
+  }
   return load;
 }
 

@@ -150,7 +150,7 @@ static const char *guard_divisor(const kernel *k, const frame *f, const ts_expr 
 // In MLIR's generic form, which is the same for every op.
 static const char *write_op(const kernel *k, frame *f, const ts_expr *expr) {
   ts_writer *w = k->w;
-  bool wide = varies(f, expr), divides = expr->op >= TS_OP_ARITH_DIVSI && expr->op <= TS_OP_ARITH_REMUI;
+  bool wide = varies(f, expr), divides = ts_is_division(expr);
   ts_text operands = {w->arena}, types = {w->arena};
   for (int i = 0; i < expr->count; i++) {
     const char *operand = write_expr(k, f, expr->operands[i], wide);
