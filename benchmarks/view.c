@@ -98,7 +98,7 @@ void bench_view(bench *run) {
   cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
   cairo_t *cairo = cairo_create(surface);
   ts_run_request request = {bench_write_text(run, "view.mlir", design_matmul(&run->arena, "npu2", 8, SIZE))};
-  TS_PUSH(&run->arena, &request.costs, (ts_pair){"matmul", "1200"});
+  TS_PUSH(&run->arena, &request.costs, (ts_pair){"matmul", "2000"});
   TS_PUSH(&run->arena, &request.costs, (ts_pair){"zero", "520"});
   measure(run, &request, "timing only", cairo);
   TS_PUSH(&run->arena, &request.kernels, &TS_SOURCE_DIR "/examples/matmul/kernel.c"[0]);

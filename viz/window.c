@@ -7,7 +7,7 @@
 static const double FRAME_SECONDS = 1 / 60.0, LONGEST_STEP_SECONDS = 0.1;
 
 bool ts_check_display(ts_diags *diags) {
-  bool started = SDL_Init(SDL_INIT_VIDEO) == 0;
+  bool started = (SDL_getenv("DISPLAY") || SDL_getenv("WAYLAND_DISPLAY")) && SDL_Init(SDL_INIT_VIDEO) == 0;
   const char *driver = started ? SDL_GetCurrentVideoDriver() : "dummy";
   bool usable = strcmp(driver, "offscreen") != 0 && strcmp(driver, "dummy") != 0;
   SDL_Quit();

@@ -1,5 +1,7 @@
 #include "host/view/showing.h"
 
+#include <time.h>
+
 bool ts_showing_open(ts_showing *showing, const ts_run_request *request) {
   ts_simulation *simulation = &showing->simulation;
   *showing = (ts_showing){.request = *request};
@@ -14,9 +16,11 @@ bool ts_showing_open(ts_showing *showing, const ts_run_request *request) {
 
 bool ts_showing_run(ts_showing *showing, const char *title, ts_viewer *viewer) {
   ts_simulation *simulation = &showing->simulation;
+  clock_t start = clock();
   ts_simulation_run(simulation);
+  double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
   ts_simulation_finish(simulation);
-  if (!ts_replay_survey(&showing->replay, TS_MAX(simulation->cycles, 1), &simulation->diags))
+  if (!ts_replay_survey(&showing->replay, TS_MAX(simulation->cycles, 1), seconds, &simulation->diags))
     return false;
   const ts_source *source = NULL;
   TS_EACH(symbol, &simulation->config->symbols)

@@ -8,7 +8,7 @@ void shown_open(shown *run, const char *design, ts_run_request request, bool oft
   request.threads = 1;
   cr_assert(ts_showing_open(&run->showing, &request), "%s", run->showing.simulation.diags.list.items[0].message);
   if (often)
-    run->replay->spacing = 2e-4;
+    run->replay->spacing = 1e-4;
   cr_assert(ts_showing_run(&run->showing, "design", &run->viewer));
 }
 

@@ -8,6 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef struct copy {
@@ -102,7 +103,7 @@ static uint64_t answer(copy *self, const ts_question *question) {
       advance_a_little(self, from, until);
     return post(self, question->board, journey);
   }
-  default: advance(self, until); return 0;
+  default: advance(self, until); return clock();
   }
 }
 

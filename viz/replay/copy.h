@@ -5,7 +5,7 @@
 #include "viz/replay/moment.h"
 
 typedef enum ts_verb {
-  TS_COPY_ADVANCE,       // to `cycle`, as do all of the next five
+  TS_COPY_ADVANCE,       // to `cycle`, as do the next five. Gives the copy's clock()
   TS_COPY_LOOK,          // gives a ts_moment
   TS_COPY_END_RECORDING, // gives a ts_history
   TS_COPY_FIND_FIRST,    // stops early at a match, and gives its cycle

@@ -1,11 +1,10 @@
 #include "viz/replay/replay.h"
 
-#include "support/clock.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static const double FIRST_SPACING = 0.03;
@@ -38,23 +37,25 @@ static void drop_every_other_snapshot(ts_replay *replay) {
   }
 }
 
-bool ts_replay_survey(ts_replay *replay, uint64_t cycles, ts_diags *diags) {
-  enum { STRIDES_PER_SNAPSHOT = 8 };
-  double last_snapshot = ts_seconds();
+bool ts_replay_survey(ts_replay *replay, uint64_t cycles, double processor_seconds, ts_diags *diags) {
+  enum { STRIDES_PER_SNAPSHOT = 8, PLANNED_SNAPSHOTS = TS_MOST_SNAPSHOTS * 9 / 10 };
+  double last_snapshot = 0, after = 0;
   int scout = ts_copy_fork(replay->snapshots[0].socket);
   replay->cycles = cycles;
   ask_for(scout, (ts_question){TS_COPY_RECORD, cycles, &replay->boards->history});
-  for (uint64_t stride = 256, cycle = stride, nothing; cycle < cycles; cycle += stride) {
-    double before = ts_seconds();
-    if (!ts_copy_ask(scout, &(ts_question){TS_COPY_ADVANCE, cycle}, &nothing))
+  for (uint64_t stride = 256, cycle = stride, ticks; cycle < cycles; cycle += stride) {
+    double before = after;
+    if (!ts_copy_ask(scout, &(ts_question){TS_COPY_ADVANCE, cycle}, &ticks))
       break;
-    double after = ts_seconds();
+    after = (double)ticks / CLOCKS_PER_SEC;
     stride = after - before < replay->spacing / STRIDES_PER_SNAPSHOT ? stride + stride / 2 + 1 : stride / 2 + 1;
-    if (after - last_snapshot < replay->spacing)
+    // Idle threads inflate the run's own time, and a slow start inflates the extrapolation.
+    double expected = TS_MIN(processor_seconds, after * (double)cycles / (double)cycle);
+    if (after - last_snapshot < TS_MAX(replay->spacing, expected / PLANNED_SNAPSHOTS))
       continue;
     if (replay->snapshot_count == TS_MOST_SNAPSHOTS) {
       drop_every_other_snapshot(replay);
-      replay->spacing *= 2;
+      replay->spacing = 2 * after / TS_MOST_SNAPSHOTS;
     }
     replay->snapshots[replay->snapshot_count++] = (ts_snapshot){ts_copy_fork(scout), cycle};
     last_snapshot = after;

@@ -1,6 +1,6 @@
 // A run that can be looked at in any order. Snapshots are forked processes (copy.h), so they share unchanged pages and
 // cover everything, a host kernel's static data and stack included. A seek forks the last one before the cycle and
-// runs it on. They are evenly spaced in host time, and every other one is dropped when there are too many.
+// runs it on. They are evenly spaced in processor time, and every other one is dropped when there are too many.
 #pragma once
 
 #include "viz/replay/copy.h"
@@ -27,7 +27,7 @@ typedef struct ts_replay {
 
 // Call this before the array runs, and ts_replay_survey once the run's length is known. Close it in any case.
 bool ts_replay_open(ts_replay *replay, ts_array *array, const ts_txn *sequence, ts_diags *diags);
-bool ts_replay_survey(ts_replay *replay, uint64_t cycles, ts_diags *diags);
+bool ts_replay_survey(ts_replay *replay, uint64_t cycles, double processor_seconds, ts_diags *diags);
 void ts_replay_close(ts_replay *replay);
 
 // Each answer lasts until the next of its kind. It is NULL if the system refuses another process.
