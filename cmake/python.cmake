@@ -1,8 +1,6 @@
 # The Python packages: linked into the build folder, and installed where they shadow nothing.
 include(GNUInstallDirs)
 set(installed_python ${CMAKE_INSTALL_LIBDIR}/tilesim/python)
-file(RELATIVE_PATH python_from_program /${CMAKE_INSTALL_BINDIR} /${installed_python})
-file(RELATIVE_PATH programs_from_python /${installed_python} /${CMAKE_INSTALL_BINDIR})
 
 # Scripts run on the path's python3, unless that one lacks numpy and the system's has it.
 if(NOT DEFINED TILESIM_PYTHON)
@@ -13,11 +11,10 @@ if(NOT DEFINED TILESIM_PYTHON)
   endif()
 endif()
 set(TILESIM_PYTHON ${folder_of_python}python3 CACHE STRING "The interpreter of .py designs")
-set_property(SOURCE host/script.c APPEND PROPERTY COMPILE_DEFINITIONS TS_PYTHON="${TILESIM_PYTHON}"
-                                                                      TS_PYTHON_FROM_PROGRAM="${python_from_program}")
+set_property(SOURCE host/script.c APPEND PROPERTY COMPILE_DEFINITIONS TS_PYTHON="${TILESIM_PYTHON}")
 
 file(CONFIGURE OUTPUT python/tilesim.paths CONTENT "../tilesim\n../libtilesim.so.0\n")
-file(CONFIGURE OUTPUT installed/tilesim.paths CONTENT "${programs_from_python}/tilesim\n../../libtilesim.so.0\n")
+file(CONFIGURE OUTPUT installed/tilesim.paths CONTENT "../tilesim\n../../libtilesim.so.0\n")
 foreach(package aie ml_dtypes tilesim)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/host/python/${package} ${PROJECT_BINARY_DIR}/python/${package} SYMBOLIC)
   install(DIRECTORY host/python/${package} DESTINATION ${installed_python} PATTERN __pycache__ EXCLUDE)

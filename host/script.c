@@ -22,8 +22,8 @@ bool ts_is_script(const char *path) {
 }
 
 const char *ts_python_path(ts_arena *arena, ts_diags *diags) {
-  // This code is in the program or in the library, of a build folder or of an installed tree.
-  static const char *const ways[] = {"python", TS_PYTHON_FROM_PROGRAM, "tilesim/python"};
+  // They are beside the program, and an installed library is one folder up.
+  static const char *const ways[] = {"python", "tilesim/python"};
   Dl_info unused;
   struct link_map *own = NULL;
   dladdr1((const void *)ways, &unused, (void **)&own, RTLD_DL_LINKMAP);

@@ -28,6 +28,7 @@ def _install(folder: Path) -> list[Path]:
                                  ["--install", build, "--strip", "--prefix", folder / TREE]]
     for command in commands:
         subprocess.run(["cmake", *command], check=True)
+    (folder / TREE / "bin/tilesim").unlink()  # a wheel holds no links, and its own command takes this one's place
     return sorted(path for path in (folder / TREE).rglob("*") if path.is_file())
 
 

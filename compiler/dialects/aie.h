@@ -112,7 +112,8 @@ int ts_fifo_consumer_end(const ts_op *fifo, const ts_value *tile); // the first 
 ts_op *ts_link_fifo(const ts_op *link, const char *side, int index);
 bool ts_link_is_time(const ts_op *link);
 bool ts_link_walks_stream(const ts_op *link);
-ts_op *ts_link_pool_owner(const ts_op *link); // the fifo whose object type sizes the shared buffers
+ts_dims ts_link_output_dims(const ts_op *link); // the walk of its first output, over a whole object of its pool
+ts_op *ts_link_pool_owner(const ts_op *link);   // the fifo whose object type sizes the shared buffers
 
 // A walk across a stream of objects, as a link's output or a DMA endpoint of a contiguous pool describes it.
 typedef struct {

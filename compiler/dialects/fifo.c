@@ -57,6 +57,18 @@ ts_op *ts_link_pool_owner(const ts_op *link) {
   return grows || ts_has_attr(out, "initValues") ? out : in;
 }
 
+// A BD's fourth dimension has no size: it goes on until the object is sent. Designs rely on that where it is dense.
+ts_dims ts_link_output_dims(const ts_op *link) {
+  const ts_op *out = ts_link_fifo(link, "fifoOuts", 0);
+  ts_dims dims = ts_fifo_dims(out, 0);
+  int64_t covered = ts_dims_elements(&dims), object = object_elements(ts_link_pool_owner(link));
+  if (dims.count == TS_MAX_DIMENSIONS && ts_list_count(link, "fifoOuts") == 1 && !ts_list_count(out, "padDimensions") &&
+      covered > 0 && object % covered == 0 && ts_saturating_mul(dims.items[0].size, dims.items[0].stride) == covered &&
+      ts_dims_last_index(&dims) < covered && ts_list_count(link, "fifoIns") == 1)
+    dims.items[0].size *= object / covered;
+  return dims;
+}
+
 const char *ts_infer_stream_window(ts_arena *arena, const ts_dims *dims, const ts_pads *pads, int64_t object,
                                    ts_stream_window *window) {
   if (dims->count < 2 || object < 1)

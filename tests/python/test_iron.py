@@ -1,5 +1,7 @@
+import os
 import unittest
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -42,6 +44,14 @@ class Iron(unittest.TestCase):
         np.testing.assert_array_equal(y.view(np.uint16), tilesim.to_bfloat16(floats / np.float32(3)))
         self.assertEqual((float(bfloat16(1 + 2**-8)), np.dtype(bfloat16).itemsize), (1, 2))
 
+    def test_a_vector_kernel_needs_a_cost(self) -> None:
+        kernel = iron.ExternalFunction("wide", source_string="#include <aie_api/aie.hpp>",
+                                       arg_types=[WORDS, WORDS, np.int32])
+        run, x = iron.jit(is_placed=False)(algorithms.for_each), iron.zeros(64, dtype=np.int32)
+        self.assertRaisesRegex(tilesim.Rejected, "compiled object, or a --cost", run, kernel, x)
+        with mock.patch.dict(os.environ, TILESIM_OPTIONS="--cost=wide=100000\x1f"):
+            self.assertEqual(run(kernel, x).simulated.cycles // 100000, 4)
+
     def test_parameters_barriers_forwarding_and_trace(self) -> None:
         def add(source: Any, sink: Any, amount: Any, ready: Any) -> None:
             ready.wait_for_value(1)
@@ -67,6 +77,16 @@ class Iron(unittest.TestCase):
         simulation.run(np.arange(16, dtype=np.int32), result)
         self.assertEqual(simulation.read(4, np.uint32)[0] >> 16 & 0xFFF, 4)  # a packet from column 0, row 4
         np.testing.assert_array_equal(result, np.arange(16).reshape(4, 4).T.ravel() - 7)
+
+    def test_a_fourth_dimension_goes_on_through_a_larger_object(self) -> None:
+        whole, x, y = array_type_of((96,), np.int32), np.arange(96, dtype=np.int32), np.zeros(96, np.int32)
+        inward, rt = iron.ObjectFifo(whole), iron.Runtime()
+        outward = inward.cons().forward(obj_type=WORDS, dims_to_stream=[(2, 16), (4, 2), (2, 8), (2, 1)])
+        with rt.sequence(whole, whole) as (source, sink):
+            rt.fill(inward.prod(), source)
+            rt.drain(outward.cons(), sink, wait=True)
+        tilesim.run(iron.Program(NPU1Col1(), rt).resolve_program(), x, y, strict=True)
+        np.testing.assert_array_equal(y, x.reshape(6, 2, 4, 2).transpose(0, 2, 1, 3).ravel())
 
     def test_mistakes_are_named(self) -> None:
         fifo, rt = iron.ObjectFifo(WORDS, name="lonely"), iron.Runtime()

@@ -178,7 +178,7 @@ static bool check_forward(ts_rules *r, const link_view *l) {
     return true;
   if (ts_link_walks_stream(l->op))
     return check_window(r, l);
-  ts_dims dims = ts_fifo_dims(out, 0);
+  ts_dims dims = ts_link_output_dims(l->op);
   int64_t object = elements_of(ts_link_pool_owner(l->op));
   if (!dims.count || ts_list_count(out, "padDimensions") || ts_dims_elements(&dims) == object)
     return true;

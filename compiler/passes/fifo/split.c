@@ -253,6 +253,9 @@ static bool join_link(const splitter *s, ts_op *link, const char *side, ts_op *p
 }
 
 static bool add_link_pool(const splitter *s, ts_op *link) {
+  ts_dims walk = ts_link_output_dims(link);
+  if (walk.count)
+    ts_set_attr(ts_link_fifo(link, "fifoOuts", 0), "dimensionsToStream", ts_dims_attr(s->pass->ir, &walk));
   fifo *owner = fifo_of(s, ts_link_pool_owner(link)), *out = fifo_of(s, ts_link_fifo(link, "fifoOuts", 0));
   ts_value *tile = ts_operand(out->op, 0);
   if (out->ends[0].externals.count)

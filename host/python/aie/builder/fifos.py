@@ -83,4 +83,6 @@ def objectfifo_release(port: ObjectFifoPort, fifo: object_fifo | str, size: int)
 
 def object_fifo_link(fifoIns: Any, fifoOuts: Any, srcOffsets: Sequence[int] = (), dstOffsets: Sequence[int] = ()) -> Op:
     inputs, outputs = (joined(map(symbol, listed(side))) for side in (fifoIns, fifoOuts))
-    return Op(f"aie.objectfifo.link [{inputs}] -> [{outputs}]({integers(srcOffsets)} {integers(dstOffsets)})")
+    # Without offsets, the compiler lays the parts end to end.
+    offsets = f"{integers(srcOffsets)} {integers(dstOffsets)}" if len(srcOffsets) or len(dstOffsets) else ""
+    return Op(f"aie.objectfifo.link [{inputs}] -> [{outputs}]({offsets})")

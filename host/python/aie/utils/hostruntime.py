@@ -34,7 +34,7 @@ class KernelHandle(NamedTuple):
     name: str
 
 
-def _exec_options() -> list[str]:
+def exec_options() -> list[str]:
     return os.environ.get("TILESIM_OPTIONS", "").split("\x1f")[:-1]
 
 
@@ -52,11 +52,11 @@ class HostRuntime:
         from ..builder.enums import AIEDevice
         from ..iron.device import device_class
 
-        named = [word.partition("=")[2] for word in _exec_options() if word.startswith("--device=")]
+        named = [word.partition("=")[2] for word in exec_options() if word.startswith("--device=")]
         return self.chosen_device or device_class(AIEDevice[named[-1] if named else "npu2"])()
 
     def open(self, design: Any, name: str, **options: Any) -> KernelHandle:
-        words = ["--host=iron", f"--device={self.device().resolve()}", *_exec_options()]
+        words = ["--host=iron", f"--device={self.device().resolve()}", *exec_options()]
         return KernelHandle(tilesim.Simulation(design, words, **options), name)
 
     def load(self, npu_kernel: NPUKernel) -> KernelHandle:

@@ -8,8 +8,10 @@ from typing import Any, Callable
 
 import numpy as np
 
+import tilesim
+
 from ..builder.ir import Module
-from .hostruntime import DefaultNPURuntime, KernelHandle, KernelResult
+from .hostruntime import DefaultNPURuntime, KernelHandle, KernelResult, exec_options
 
 
 def _open(text: str, sources: dict[str, list[str]], name: str) -> KernelHandle:
@@ -20,7 +22,13 @@ def _open(text: str, sources: dict[str, list[str]], name: str) -> KernelHandle:
         for path, source in zip(paths, sources):
             with open(path, "w") as file:
                 file.write(source)
-        return DefaultNPURuntime.open(text, name, kernel=paths, I=[each for all in sources.values() for each in all])
+        try:
+            return DefaultNPURuntime.open(text, name, kernel=paths, I=sum(sources.values(), []))
+        except tilesim.Rejected as error:
+            has_substitutes = any(word.startswith(("--cost=", "--kernel=")) for word in exec_options())
+            if "aie_api" not in str(error) or not has_substitutes:
+                raise
+    return DefaultNPURuntime.open(text, name)  # `exec` was given objects or costs in place of vector kernels
 
 
 def jit(function: Callable[..., Any] | None = None, is_placed: bool = True, use_cache: bool = True) -> Any:

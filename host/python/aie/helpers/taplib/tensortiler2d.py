@@ -25,7 +25,6 @@ def _spans(length: int, tile: int, repeats: int, step: int, allow_partial: bool)
     if length % unit:
         raise ValueError(f"a dimension of {length} does not divide into parts of {unit}")
     count = length // tile
-    step = 1 if step > count else step
     firsts = [first for block in range(0, count, repeats * step) for first in range(block, min(block + step, count))]
     return [_Span(first * tile, tile, len(range(first, count, step)[:repeats]), step * tile) for first in firsts]
 
@@ -67,6 +66,8 @@ class TensorTiler2D:
             inner = [(down.tile, width), (across.tile, 1)][::-1 if tile_col_major else 1]
             outer = [(down.tiles, down.pitch * width), (across.tiles, across.pitch)]
             outer = [each for each in outer[::-1 if tile_group_col_major else 1] if each[0] > 1]
+            if not outer and inner[0][0] == 1:
+                inner[0] = (1, 0)
             if pattern_repeat > 1 and len(outer) == 2:
                 raise ValueError("repeating this pattern would need a fifth dimension")
             sizes, strides = zip(*[(pattern_repeat, 0), (1, 0)][:2 - len(outer)], *outer, *inner)
