@@ -90,7 +90,6 @@ static double time_library(bench *run, job work) {
   return seconds;
 }
 
-// A context loads its design in its first run, so this counts the compiler too.
 static double time_xrt(bench *run, job work) {
   xrt_host host = xrt_open(run, work);
   double seconds = xrt_launch(run, &host);

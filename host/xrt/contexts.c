@@ -29,13 +29,6 @@ const char *ts_xrt_device_name(unsigned index) {
   return index ? NULL : name;
 }
 
-ts_xrt_context *ts_xrt_context_create(const ts_xrt_file *file) {
-  ts_xrt_context *context = malloc(sizeof *context);
-  if (context)
-    *context = (ts_xrt_context){file, .lock = PTHREAD_MUTEX_INITIALIZER};
-  return context;
-}
-
 static void unload(ts_xrt_context *context) {
   if (!context->session)
     return;
@@ -75,6 +68,17 @@ static void load(ts_xrt_context *context, const char *kernel) {
   const ts_source *design = context->file->source;
   context->session = ts_session_open_bytes(design->name, design->text, design->length, options.items);
   ts_arena_free(&arena);
+}
+
+// A full ELF is loaded by its first run, which names the sequence.
+ts_xrt_context *ts_xrt_context_create(const ts_xrt_file *file) {
+  ts_xrt_context *context = malloc(sizeof *context);
+  if (!context)
+    return NULL;
+  *context = (ts_xrt_context){file, .lock = PTHREAD_MUTEX_INITIALIZER};
+  if (!file->is_elf)
+    load(context, NULL);
+  return context;
 }
 
 // Hosts give the stream's length in words or in bytes, and a TXN stream knows its own.
@@ -118,6 +122,19 @@ static void bind(ts_xrt_context *context, size_t index, ts_xrt_bo *bo) {
   context->bound[index] = bo;
 }
 
+// Whether the design used an argument past the last one given, whose memory the program does not own.
+static bool lacks_a_buffer(ts_xrt_context *context, size_t first, size_t count) {
+  char key[24];
+  size_t bytes = 0;
+  snprintf(key, sizeof key, "%zu", count - first);
+  if (ts_session_has(context->session, key))
+    ts_session_buffer(context->session, key, &bytes);
+  if (bytes)
+    fprintf(stderr, "tilesim: error: the design needs a buffer as kernel argument %zu, and the run ends before it\n",
+            count);
+  return bytes > 0;
+}
+
 static int launch(ts_xrt_context *context, const char *kernel, const ts_xrt_file *module,
                   const ts_xrt_argument *arguments, size_t count) {
   size_t first = context->file->is_elf ? 0 : 2 + context->file->takes_opcode;
@@ -138,6 +155,8 @@ static int launch(ts_xrt_context *context, const char *kernel, const ts_xrt_file
     if (arguments[i].bo)
       bind(context, i - first, arguments[i].bo);
   int status = ts_session_launch(context->session);
+  if (!status && lacks_a_buffer(context, first, count))
+    return TS_FAULT;
   for (size_t i = first; i < count && !status; i++)
     if (arguments[i].bo)
       arguments[i].bo->whole->written |= samples[i] != ts_xrt_sample(arguments[i].bo);

@@ -21,7 +21,8 @@ typedef struct ts_span {
 
 static inline ts_span ts_span_of(const ts_source *file) { return (ts_span){(const uint8_t *)file->text, file->length}; }
 static inline ts_span ts_subspan(ts_span span, uint64_t offset, uint64_t bytes) {
-  return offset <= span.bytes && bytes <= span.bytes - offset ? (ts_span){span.data + offset, bytes} : (ts_span){0};
+  return span.data && offset <= span.bytes && bytes <= span.bytes - offset ? (ts_span){span.data + offset, bytes}
+                                                                           : (ts_span){0};
 }
 static inline uint64_t ts_span_number(ts_span span, uint64_t offset, size_t bytes) {
   uint64_t value = 0;

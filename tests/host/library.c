@@ -120,6 +120,9 @@ Test(xrt, a_python_host_passes_and_is_told_of_a_missing_sync) {
   cr_assert_eq(scratch_shell(&place, "grep -v ' y.sync' host.py >a.py && " EXEC "-- python3 a.py fifos.mlir insts.bin"),
                1);
   assert_says(place.err, "never synced it from the device");
+  cr_assert_eq(
+      scratch_shell(&place, "sed 's/, x, y)/, x)/' host.py >a.py && " EXEC "-- python3 a.py fifos.mlir insts.bin"), 1);
+  assert_says(place.err, "needs a buffer as kernel argument 4");
   cr_assert_eq(scratch_tilesim(&place, "exec --device npu2 -- sh -c 'xrt-smi examine; exit $((NPU2 + 6))'"), 7);
   assert_says(place.out, "NPU Strix");
   scratch_remove(&place);
