@@ -69,8 +69,10 @@ const reader *reader_named(const char *name) {
 }
 
 bool reader_feed(const reader *chosen, const uint8_t *data, size_t bytes) {
-  char path[] = P_tmpdir "/tilesim-XXXXXX.json"; // only a machine's file is known by its name
-  int file = mkstemps(path, strlen(".json"));
+  char path[] = P_tmpdir "/tilesim-XXXXXX.json";
+  if (chosen->feed != feed_machine) // only a machine's file is known by its name
+    *strrchr(path, '.') = '\0';
+  int file = mkstemps(path, chosen->feed == feed_machine ? strlen(".json") : 0);
   if (write(file, data, bytes) != (ssize_t)bytes || close(file))
     abort();
   bool accepted = chosen->feed(path);
