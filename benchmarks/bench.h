@@ -5,6 +5,10 @@
 
 #define BENCHMARKS(X)                                                                                                  \
   X(stream)                                                                                                            \
+  X(objects)                                                                                                           \
+  X(layouts)                                                                                                           \
+  X(checks)                                                                                                            \
+  X(scaling)                                                                                                           \
   X(matmul)                                                                                                            \
   X(bodies)                                                                                                            \
   X(machine)                                                                                                           \

@@ -1,31 +1,5 @@
 #include "benchmarks/designs.h"
 
-#include <inttypes.h>
-
-const char *design_pass_through(ts_arena *arena, const char *device, int object_words, int64_t words, int repeats) {
-  ts_text out = {arena};
-  const char *host = ts_format(arena, "memref<%" PRId64 "xi32>", words);
-  ts_putf(&out,
-          "aie.device(%s) {\n"
-          "  %%shim = aie.tile(0, 0)\n"
-          "  %%mem = aie.tile(0, 1)\n"
-          "  aie.objectfifo @in(%%shim, {%%mem}, 2 : i32) : !aie.objectfifo<memref<%dxi32>>\n"
-          "  aie.objectfifo @out(%%mem, {%%shim}, 2 : i32) : !aie.objectfifo<memref<%dxi32>>\n"
-          "  aie.objectfifo.link [@in] -> [@out]([] [])\n"
-          "  aie.runtime_sequence(%%in : %s, %%out : %s) {\n",
-          device, object_words, object_words, host, host);
-  for (int i = 0; i < repeats; i++) {
-    for (int id = 0; id < 2; id++)
-      ts_putf(&out,
-              "    aiex.npu.dma_memcpy_nd(%%%s[0, 0, 0, 0][1, 1, 1, %" PRId64 "][0, 0, 0, 1]) "
-              "{id = %d : i64, metadata = @%s} : %s\n",
-              id ? "in" : "out", words, id, id ? "in" : "out", host);
-    ts_put(&out, "    aiex.npu.dma_wait {symbol = @out}\n");
-  }
-  ts_put(&out, "  }\n}\n");
-  return out.items;
-}
-
 enum { ROWS = 4, TILE = 64 };
 #define IN_TILE "memref<64x64xi8>"
 #define OUT_TILE "memref<64x64xi32>"
@@ -147,38 +121,6 @@ const char *design_matmul(ts_arena *arena, const char *device, int columns, int 
   put_sequence(&out, columns, size);
   for (int core = 0; core < ROWS * columns; core++)
     put_core(&out, core / ROWS, core % ROWS, size, size / TILE * (size / TILE) / (ROWS * columns));
-  ts_put(&out, "}\n");
-  return out.items;
-}
-
-const char *design_chain(ts_arena *arena, int cores) {
-  enum { CORE_ROWS = 8 };
-  ts_text out = {arena};
-  ts_put(&out, "aie.device(xcvc1902) {\n");
-  for (int i = 0; i < cores; i++) {
-    ts_putf(&out, "  %%t%d = aie.tile(%d, %d)\n", i, i / CORE_ROWS, 1 + i % CORE_ROWS);
-    if (i)
-      ts_putf(&out,
-              "  aie.objectfifo @f%d(%%t%d, {%%t%d}, 2 : i32) {transport = #aie.transport<dma>} : "
-              "!aie.objectfifo<memref<16xi32>>\n",
-              i, i - 1, i);
-  }
-  for (int i = 0; i < cores; i++) {
-    ts_putf(&out, "  aie.core(%%t%d) {\n    %%zero = arith.constant 0 : index\n    %%one = arith.constant 1 : i32\n",
-            i);
-    if (i)
-      ts_putf(&out,
-              "    %%in = aie.objectfifo.acquire @f%d(Consume, 1) : memref<16xi32>\n"
-              "    %%x = memref.load %%in[%%zero] : memref<16xi32>\n    aie.objectfifo.release @f%d(Consume, 1)\n",
-              i, i);
-    if (i + 1 < cores)
-      ts_putf(&out,
-              "    %%y = arith.addi %%%s, %%one : i32\n    %%out = aie.objectfifo.acquire @f%d(Produce, 1) : "
-              "memref<16xi32>\n"
-              "    memref.store %%y, %%out[%%zero] : memref<16xi32>\n    aie.objectfifo.release @f%d(Produce, 1)\n",
-              i ? "x" : "one", i + 1, i + 1);
-    ts_put(&out, "    aie.end\n  }\n");
-  }
   ts_put(&out, "}\n");
   return out.items;
 }

@@ -20,15 +20,15 @@ static double time_compile(bench *run, const char *text) {
 }
 
 void bench_compile(bench *run) {
-  double nothing = time_true(run), large = time_compile(run, design_chain(&run->arena, 400));
+  double nothing = time_true(run), large = time_compile(run, design_chain(&run->arena, 400, 1));
   double empty = time_compile(run, "aie.device(xcvc1902) {}\n"),
-         small = time_compile(run, design_chain(&run->arena, 40));
+         small = time_compile(run, design_chain(&run->arena, 40, 1));
   bench_at_most(run, "400 cores and 399 routed fifos, over /bin/true", large, nothing, "s", 100);
   bench_at_most(run, "a 32-core matrix multiply, over /bin/true",
                 time_compile(run, design_matmul(&run->arena, "npu2", 8, 1024)), nothing, "s", 100);
   bench_at_most(run, "ten times the cores and flows, less an empty design's time", large - empty, small - empty, "s",
                 15);
   bench_at_most(run, "ten times the ops in a sequence, likewise",
-                time_compile(run, design_pass_through(&run->arena, "npu2", 64, 1024, 10000)) - empty,
-                time_compile(run, design_pass_through(&run->arena, "npu2", 64, 1024, 1000)) - empty, "s", 15);
+                time_compile(run, design_relay(&run->arena, (relay){"npu2", 64, 1024, 10000})) - empty,
+                time_compile(run, design_relay(&run->arena, (relay){"npu2", 64, 1024, 1000})) - empty, "s", 15);
 }

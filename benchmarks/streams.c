@@ -31,7 +31,7 @@ typedef struct comparison {
 
 static comparison pass_through(bench *run, const char *device, int object_words, size_t bytes) {
   const char *design =
-      bench_write_text(run, "pass.mlir", design_pass_through(&run->arena, device, object_words, (int64_t)bytes / 4, 1));
+      bench_write_text(run, "pass.mlir", design_relay(&run->arena, (relay){device, object_words, (int64_t)bytes / 4}));
   const char *data = bench_write_random(run, "in.bin", bytes);
   const char *in = ts_format(&run->arena, "0=%s", data), *out = ts_format(&run->arena, "1=%s", data);
   comparison times = {bench_tilesim_run(run, BENCH_REPEATS, WORDS(design, "--in", in, "--expect", out)),
@@ -57,7 +57,7 @@ void bench_memory(bench *run) {
   const char *out = ts_format(&run->arena, "1=%s", bench_path(run, "out.bin"));
   for (int repeats = 1; repeats <= 100; repeats *= 100) {
     const char *design =
-        bench_write_text(run, "pass.mlir", design_pass_through(&run->arena, "npu2", 1024, bytes / 4, repeats));
+        bench_write_text(run, "pass.mlir", design_relay(&run->arena, (relay){"npu2", 1024, bytes / 4, repeats}));
     bench_result result = bench_tilesim_run(run, 1, WORDS(design, "--in", in, "--out", out));
     bench_at_most(
         run, ts_format(&run->arena, "peak beyond the buffers in %.0f million cycles, over 64 MiB", result.cycles / 1e6),

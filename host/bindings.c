@@ -149,8 +149,9 @@ void ts_give_memory(ts_simulation *simulation, ts_binding *binding, uint8_t *dat
   }
   const ts_symbol *symbol = binding->symbol;
   memcpy(binding->data, data, binding->bytes);
-  ts_races_note_input(simulation->races, ts_tile_at(simulation->array, (ts_coord){symbol->col, symbol->row}),
-                      symbol->address, binding->bytes);
+  if (simulation->races)
+    ts_races_note_input(simulation->races, ts_tile_at(simulation->array, (ts_coord){symbol->col, symbol->row}),
+                        symbol->address, binding->bytes);
 }
 
 static bool read_input(ts_simulation *simulation, ts_pair input) {

@@ -25,7 +25,7 @@ typedef struct ts_run_request {
   double rtol, atol;
   ts_host_style host;
   enum { TS_ENGINE_FAST, TS_ENGINE_REFERENCE } engine;
-  bool strict, explain;
+  bool strict, unchecked, explain;
   uint64_t threads, max_cycles;
   uint64_t launches, jitter; // the latter a seed, or 0 for none
   const char *report, *trace, *symbols;

@@ -34,8 +34,12 @@ static bool build_array(ts_simulation *simulation) {
   if (!ts_host_kernels_check(design->kernels, simulation->config, &simulation->diags) ||
       !(simulation->array = ts_array_create(&design->image, config, &options, &simulation->diags)))
     return false;
-  simulation->races = ts_races_watch(simulation->array);
-  ts_watch_live_bds(simulation->array);
+  if (request->unchecked && request->strict)
+    return ts_error(&simulation->diags, TS_NOWHERE, "--strict needs the checks that --unchecked turns off");
+  if (!request->unchecked) {
+    simulation->races = ts_races_watch(simulation->array);
+    ts_watch_live_bds(simulation->array);
+  }
   if (request->launches > 1)
     ts_watch_leftovers(simulation->array);
   if (request->explain) {
@@ -170,7 +174,7 @@ bool ts_simulation_proceed(ts_simulation *simulation, uint64_t cycles) {
     ts_explain_activity(array);
   } else if (array->at_rest) {
     simulation->full = ts_explain_rest(array);
-  } else if (simulation->sequence && array->ended && array->controller.actor.activity == TS_IDLE) {
+  } else if (simulation->races && simulation->sequence && array->ended && array->controller.actor.activity == TS_IDLE) {
     ts_races_finish(simulation->races);
   }
   return simulation->under_way;

@@ -35,7 +35,7 @@ typedef struct ts_simulation {
   const ts_sequence *sequence; // or NULL
   const ts_config *config;
   ts_array *array;
-  ts_races *races;
+  ts_races *races;                    // NULL if `unchecked`
   struct ts_path_finder *path_finder; // these three with `explain`
   struct ts_occupancy *occupancy;
   struct ts_advice *advice;

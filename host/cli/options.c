@@ -114,6 +114,7 @@ static const option_row rows[] = {
   {"launches", "N", read_count, REQUEST(launches), RUN, "run the sequence N times, each on the state that the last left"},
   {"jitter", "SEED", read_count, REQUEST(jitter), RUN | TS_FOR_EXEC, "perturb latencies and arbitration, repeatably"},
   {"strict", NULL, read_flag, REQUEST(strict), RUN | TS_FOR_EXEC, "treat hazards as faults"},
+  {"unchecked", NULL, read_flag, REQUEST(unchecked), RUN | TS_FOR_EXEC, "do not look for races, unwritten reads or live BDs"},
 
   {"each", "'OPTIONS'", read_list, LINE(each), SWEEP, "one more alternative: a design, kernels, costs or a script's arguments", "Variants"},
   {"shard", "I/N", read_text, LINE(shard), SWEEP, "run only the Ith of N shares, counted from 0"},

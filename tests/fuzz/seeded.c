@@ -8,8 +8,8 @@
 enum { ROUNDS = 150 };
 
 static size_t damage(uint8_t *data, size_t bytes, uint64_t *seed) {
-  size_t at = ts_random(seed) % bytes, from = ts_random(seed) % bytes;
-  size_t some = TS_MIN(1 + ts_random(seed) % 24, bytes - TS_MAX(at, from));
+  size_t at = ts_random(seed) % bytes, from = ts_random(seed) % bytes, most = 1 + ts_random(seed) % 24;
+  size_t some = TS_MIN(most, bytes - TS_MAX(at, from));
   switch (ts_random(seed) % 5) {
   case 0: return at;
   case 1: memmove(data + at, data + from, some); return bytes;
