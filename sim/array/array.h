@@ -92,6 +92,7 @@ struct ts_array {
   TS_VEC(ts_mover *) movers;
   ts_controller controller;
   ts_pages tile_memory;
+  ts_code_store codes;
   ts_host_buffer *arguments[TS_MOST_ARGUMENTS];
   TS_VEC(ts_host_buffer *) externals;
   ts_ddr ddr;

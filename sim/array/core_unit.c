@@ -304,6 +304,7 @@ ts_core_unit *ts_core_unit_at(ts_array *array, ts_tile *tile) {
                          .window_base = tile->model->window_base,
                          .window_shift = __builtin_ctz(tile->model->memory_bytes),
                          .program_bytes = tile->model->program_bytes,
+                         .codes = &array->codes,
                          .host_kernels = array->options.kernels,
                          .thorough = array->options.strict};
   for (int window = 0; window < TS_CORE_WINDOWS; window++) {

@@ -11,6 +11,9 @@
 #pragma once
 
 #include "models/image.h"
+#include "support/map.h"
+
+#include <pthread.h>
 
 enum { TS_CORE_WINDOWS = 4, TS_CASCADE_BYTES = 64, TS_MOST_POSTED = 16, TS_MOST_KERNEL_ARGUMENTS = 32 };
 
@@ -67,6 +70,16 @@ typedef struct ts_kernel_use {
   uint64_t calls, cycles;
 } ts_kernel_use;
 
+// The machine code that some cores of one device have run (cpu/code.h). A zeroed store is empty and ready.
+typedef struct ts_code_store {
+  pthread_mutex_t lock;
+  ts_arena arena;
+  ts_map codes; // by the bytes of program memory
+  struct ts_code *newest;
+} ts_code_store;
+
+void ts_code_store_free(ts_code_store *store);
+
 typedef struct ts_core {
   // Set by the array.
   const struct ts_device *device;
@@ -78,6 +91,7 @@ typedef struct ts_core {
   const uint8_t *program_memory;
   uint32_t program_bytes;
   uint32_t program_version; // rises whenever program memory is written
+  ts_code_store *codes;
   const ts_program *program;
   const ts_config *config; // for symbols
   struct ts_host_kernels *host_kernels;

@@ -55,16 +55,17 @@ Test(tables, every_instruction_fits_the_pipeline) {
     bare_core bare;
     bare_open(&bare, isa->arch, TS_SIMD_NONE, true);
     ts_cpu *cpu = bare.core.cpu;
+    ts_cpu_load_code(cpu);
     uint32_t address = 0, longest[TS_SLOT_COUNT] = {0}, flights = 0;
     EACH_FORM(form, isa) {
       ts_decoded_bundle bundle = sample(isa, form, &seed);
       cr_assert(ts_encode_bundle(isa, &bundle, bare.code + address));
-      const ts_cpu_bundle *fetched = ts_cpu_fetch(cpu, address);
+      const ts_cpu_bundle *fetched = ts_lower_bundle(cpu, bare.code, address);
       address += fetched->bytes;
       cr_assert(fetched->is_instruction && (fetched->refusal || form->fidelity != TS_UNMODELLED));
       if (!fetched->count)
         continue;
-      const ts_lowered *lowered = &cpu->lowered.items[fetched->first];
+      const ts_lowered *lowered = &cpu->lowered[fetched->first];
       cr_assert(lowered->frame_bytes <= TS_FRAME_BYTES && lowered->step_count <= TS_MOST_STEPS, "%s", form->text);
       for (const ts_step *step = lowered->steps; step < lowered->steps + lowered->step_count; step++) {
         cr_assert(cpu->handlers[step->operation] || ts_operation_requests(step->operation), "%s", form->text);

@@ -13,6 +13,7 @@ void bare_open(bare_core *bare, ts_arch arch, ts_simd simd, bool stepper) {
                          .window_shift = TS_PAGE_SHIFT,
                          .program_memory = bare->code,
                          .program_bytes = CODE_BYTES,
+                         .codes = &bare->codes,
                          .program = &bare->program};
   ts_cpu_create(&bare->core, simd);
   bare->registers = &bare->core.cpu->registers;
@@ -20,6 +21,7 @@ void bare_open(bare_core *bare, ts_arch arch, ts_simd simd, bool stepper) {
 
 void bare_close(bare_core *bare) {
   ts_core_free(&bare->core);
+  ts_code_store_free(&bare->codes);
   ts_diags_free(&bare->diags);
   ts_arena_free(&bare->arena);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/link/link.h"
-#include "sim/core/cpu/cpu.h"
+#include "sim/core/cpu/code.h"
 
 enum { MEMORY_AT = 0x70000, MEMORY_BYTES = 0x10000, STACK_AT = 0x7e000, DATA_AT = 0x7c000, CODE_BYTES = 0x4000 };
 
@@ -11,6 +11,7 @@ typedef struct bare_core {
   ts_diags diags;
   const ts_isa *isa;
   ts_core core;
+  ts_code_store codes;
   ts_register_file *registers;
   uint8_t *code, *memory;
   ts_program program;

@@ -166,7 +166,7 @@ static void compare_paths(ts_arch arch) {
       bare_open(&fast, arch, simd, false);
       fast.core.stretch_to = seed % 3 ? 0 : UINT64_MAX;
       cr_assert_eq(run(&fast, program, seed, (seed + simd) % 2 ? UINT32_MAX : 1 + seed * 7 % 300, has_holes), finished);
-      cr_assert(!finished || fast.core.cpu->entries.count, "the fast path did not run");
+      cr_assert(!finished || fast.core.cpu->code->entries.count, "the fast path did not run");
       expect_same(&stepper, &fast, finished, seed);
       bare_close(&fast);
     }

@@ -1,7 +1,6 @@
 // The run loop, which picks the stepper or the fast path, and a core's faults.
-#include "sim/core/cpu/cpu.h"
-
 #include "models/isa/routines.h"
+#include "sim/core/cpu/code.h"
 #include "sim/core/cpu/operations/operations.h"
 
 ts_simd ts_host_simd(void) {
@@ -12,18 +11,6 @@ ts_simd ts_host_simd(void) {
     return TS_SIMD_AVX2;
 #endif
   return TS_SIMD_NONE;
-}
-
-static void forget_program(ts_cpu *cpu) {
-  ts_core *core = cpu->core;
-  cpu->program_version = core->program_version;
-  cpu->bundles = TS_NEW_ARRAY(&core->arena, const ts_cpu_bundle *, core->program_bytes / 2 + 1);
-  cpu->entries = (ts_map){0};
-  cpu->resume = NULL;
-  if (!cpu->pipeline.count) { // instructions in flight go on as they were fetched
-    cpu->lowered.count = cpu->constant_count = 0;
-    memset(cpu->constants, 0, sizeof cpu->constants);
-  }
 }
 
 bool ts_cpu_create(ts_core *core, ts_simd simd) {
@@ -51,7 +38,6 @@ bool ts_cpu_create(ts_core *core, ts_simd simd) {
   r->core_id = core->col << 16 | core->row;
   r->crscden = r->crmcden = 1;
   r->vaddsign[1] = r->packsign[1] = r->unpacksign[1] = r->srssign[1] = r->upssign[1] = 1;
-  forget_program(cpu);
   ts_cpu_choose_watch(cpu);
   return true;
 }
@@ -112,8 +98,11 @@ static bool leave_program(ts_cpu *cpu, const ts_cpu_bundle *bundle) {
 static bool run(ts_cpu *cpu, uint64_t limit) {
   ts_core *core = cpu->core;
   ts_pipeline *pipeline = &cpu->pipeline;
-  if (cpu->program_version != core->program_version)
-    forget_program(cpu);
+  if (!cpu->code || cpu->program_version != core->program_version) {
+    ts_cpu_load_code(cpu);
+    if (core->request.kind == TS_REQUEST_FAULT)
+      return false;
+  }
   while (ts_cpu_serve_requests(cpu)) {
     if (cpu->in_call && pipeline->pc == TS_RETURN_ADDRESS && !pipeline->count)
       return true;

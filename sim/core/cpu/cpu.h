@@ -10,7 +10,6 @@
 
 #include "models/isa/isa.h"
 #include "sim/core/core.h"
-#include "support/map.h"
 
 typedef struct ts_cpu ts_cpu;
 
@@ -68,14 +67,17 @@ typedef struct ts_step {
 } ts_step;
 
 typedef struct ts_lowered {
-  const ts_step *steps; // in order of time
+  const ts_step *steps;   // in order of time
+  const uint8_t *program; // that it was decoded from
   uint16_t step_count, frame_bytes, address;
+  uint8_t place_in_bundle;
   bool touches_loop;    // reads or writes ls, le or lc
   bool overlaps_itself; // writes a register that it uses again, so its steps must stay as they are
 } ts_lowered;
 
 typedef struct ts_cpu_bundle {
   uint32_t bytes, first, count; // in `ts_cpu.lowered`; no-ops are left out
+  uint32_t constant_count;      // its steps use none beyond these
   const char *refusal;          // why it cannot run
   const char *approximated;     // see ts_core
   bool is_instruction;
@@ -102,7 +104,6 @@ typedef enum ts_trap_kind {
   TS_NO_TRAP,
   TS_TRAP_LOAD,
   TS_TRAP_STORE,
-
   TS_TRAP_SHAPE,
   TS_TRAP_SHUFFLE
 } ts_trap_kind;
@@ -122,7 +123,7 @@ enum { TS_MARKED_PAGES = 64, TS_MARKS_PER_PAGE = 1024 };
 struct ts_cpu {
   // What a uop can name. Registers, frames and `pipeline` are the core's state; the rest can be worked out again.
   ts_register_file registers;
-  _Alignas(64) uint32_t constants[TS_CONSTANTS]; // a hash set; entry 0 is zero
+  _Alignas(64) uint32_t constants[TS_CONSTANTS]; // a copy of the code's
   uint8_t frames[TS_FRAMES][TS_FRAME_BYTES];
   uint8_t scratch[TS_SCRATCH_BYTES];
 
@@ -148,6 +149,7 @@ struct ts_cpu {
   ts_pipeline pipeline;
   bool at_boundary;              // a block may start here
   struct ts_block_entry *resume; // that block, if the fast path stopped just before it
+  struct ts_block *last_block;   // if nothing but its requests has happened since
   bool in_call;
 
   ts_core *core;
@@ -155,10 +157,8 @@ struct ts_cpu {
   const struct ts_operations *simd;
   ts_handler *handlers[TS_DO_COUNT];
   uint32_t program_version, constant_count;
-  const ts_cpu_bundle **bundles; // by half the address
-  TS_VEC(ts_lowered) lowered;
-  ts_map entries; // of blocks
-  size_t block_bytes;
+  struct ts_code *code;
+  const ts_lowered *lowered; // the code's
 };
 
 #define TS_CPU_WORD(member) ((uint16_t)(offsetof(ts_cpu, member) / 4))
@@ -167,7 +167,7 @@ _Static_assert(offsetof(ts_cpu, pages) <= (size_t)4 << 16, "a uop counts words i
 static inline void *ts_cpu_word(ts_cpu *cpu, uint32_t at) { return (uint32_t *)cpu + at; }
 static inline uint16_t ts_frame_word(uint32_t frame) { return TS_CPU_WORD(frames) + frame * (TS_FRAME_BYTES / 4); }
 static inline const ts_lowered *ts_flight_instruction(const ts_cpu *cpu, const ts_flight *flight) {
-  return &cpu->lowered.items[flight->lowered];
+  return &cpu->lowered[flight->lowered];
 }
 
 // cpu.c
@@ -177,9 +177,6 @@ void ts_cpu_trap(ts_cpu *cpu, const ts_uop *uop, ts_trap_kind kind, uint32_t val
 bool ts_cpu_report_trap(ts_cpu *cpu);
 // Stops the core with "`problem` at ADDRESS: DISASSEMBLY". Returns false.
 bool ts_cpu_fail(ts_cpu *cpu, ts_status status, const char *kind, uint32_t address, const char *problem);
-
-// lower.c: NULL outside program memory.
-const ts_cpu_bundle *ts_cpu_fetch(ts_cpu *cpu, uint32_t address);
 
 // stepper.c
 void ts_pipeline_issue(ts_pipeline *pipeline, const ts_cpu_bundle *bundle);
@@ -191,9 +188,9 @@ void ts_step_uop(const ts_cpu *cpu, const ts_step *step, uint16_t frame_word, ts
 void ts_stop_uop(ts_cpu *cpu, const ts_uop *uop);
 bool ts_cpu_step(ts_cpu *cpu, const ts_cpu_bundle *bundle); // one cycle; NULL issues nothing
 
-static inline void ts_cpu_note_issue(ts_cpu *cpu, const ts_cpu_bundle *bundle) {
-  if (bundle->approximated && !cpu->core->approximated)
-    cpu->core->approximated = bundle->approximated;
+static inline void ts_cpu_note_approximation(ts_cpu *cpu, const char *instruction) {
+  if (TS_UNLIKELY(instruction) && !cpu->core->approximated)
+    cpu->core->approximated = instruction;
 }
 
 // Where the core goes after the bundle at `address`, which `next` follows in memory.

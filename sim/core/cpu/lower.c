@@ -1,9 +1,10 @@
 // Turns a bundle's instructions into steps. An operation runs as soon as its last input has been read; earlier inputs
 // wait in the instruction's frame, and so do results until they are due.
-#include "sim/core/cpu/cpu.h"
+#include "sim/core/cpu/code.h"
 
 typedef struct lowering {
-  ts_cpu *cpu;
+  const ts_isa *isa;
+  ts_code *code;
   const ts_instruction *instruction;
   uint32_t link;
   const char *refusal;
@@ -24,16 +25,13 @@ typedef struct resolved {
 static uint32_t time_of(uint32_t cycle, ts_phase phase) { return cycle * TS_PHASES + phase; }
 
 static ts_place constant(lowering *l, uint32_t value) {
-  ts_cpu *cpu = l->cpu;
-  uint32_t index = 0;
-  if (value && cpu->constant_count >= TS_CONSTANTS * 7 / 8) {
+  ts_code *code = l->code;
+  uint32_t index = (uintptr_t)ts_map_get_int(&code->constant_indices, value);
+  if (value && !index && code->constant_count == TS_CONSTANTS) {
     l->refusal = "tilesim does not model a program with so many different constants";
-  } else if (value) {
-    for (index = value * 0x9e3779b1U % TS_CONSTANTS;
-         !index || (cpu->constants[index] && cpu->constants[index] != value);)
-      index = (index + 1) % TS_CONSTANTS;
-    cpu->constant_count += !cpu->constants[index];
-    cpu->constants[index] = value;
+  } else if (value && !index) {
+    code->constants[index = code->constant_count++] = value;
+    *ts_map_slot_int(&code->arena, &code->constant_indices, value) = (void *)(uintptr_t)index;
   }
   return (ts_place){TS_CPU_WORD(constants) + index, 4, TS_READS};
 }
@@ -77,7 +75,7 @@ static resolved resolve(lowering *l, const ts_argument *argument) {
   ts_isa_operand operand = instruction->operands[argument->operand];
   switch (argument->kind) {
   case TS_ARGUMENT_OPERAND:
-    if (ts_operand_models(l->cpu->isa, instruction->form)[argument->operand].kind != TS_OPERAND_REGISTER)
+    if (ts_operand_models(l->isa, instruction->form)[argument->operand].kind != TS_OPERAND_REGISTER)
       return (resolved){constant(l, operand.value)};
     return resolve_register(l, argument, operand.family, operand.value);
   case TS_ARGUMENT_SIBLING: return resolve_register(l, argument, argument->family, operand.value + argument->value);
@@ -130,7 +128,7 @@ static void lower_part(lowering *l, const ts_part *part) {
   resolved arguments[TS_MOST_UOP_OPERANDS] = {0};
   uint32_t count = part->argument_count, time = TS_MAX(time_of(part->cycle, phase_of(part->operation)), l->earliest);
   for (uint32_t i = 0; i < count; i++) {
-    const ts_argument *argument = &l->cpu->isa->tables->arguments[part->first_argument + i];
+    const ts_argument *argument = &l->isa->tables->arguments[part->first_argument + i];
     arguments[i] = resolve(l, argument);
     arguments[i].place.role = argument->role;
     if (argument->role == TS_READS)
@@ -140,7 +138,7 @@ static void lower_part(lowering *l, const ts_part *part) {
   l->earliest = time;
   if (part->operation == TS_DO_move && arguments[0].is_register && !arguments[1].is_register &&
       !arguments[1].place.in_frame) {
-    uint32_t value = *(uint32_t *)ts_cpu_word(l->cpu, arguments[1].place.at);
+    uint32_t value = l->code->constants[arguments[1].place.at - TS_CPU_WORD(constants)];
     add_copy(l, TS_STEP_COMMIT, arguments[0].time, arguments[0].place, constant(l, value & arguments[0].mask));
     return;
   }
@@ -164,54 +162,50 @@ static void lower_part(lowering *l, const ts_part *part) {
   add_step(l, time, step);
 }
 
-static uint32_t after_delay_slots(const ts_cpu *cpu, uint32_t address) {
+static uint32_t after_delay_slots(const ts_cpu *cpu, const uint8_t *program, uint32_t address) {
   for (int i = 0; i <= TS_DELAY_SLOTS && address < cpu->core->program_bytes; i++)
-    address += ts_bundle_bytes(cpu->isa, cpu->core->program_memory[address]);
+    address += ts_bundle_bytes(cpu->isa, program[address]);
   return address;
 }
 
-static const char *lower_instruction(ts_cpu *cpu, const ts_instruction *instruction, uint32_t address) {
+// Returns why it cannot run, or NULL.
+static const char *lower_instruction(ts_cpu *cpu, const ts_instruction *instruction, ts_lowered origin) {
   const ts_form *form = instruction->form;
-  if (form->fidelity == TS_UNMODELLED) {
-    ts_text text = {&cpu->core->arena};
-    ts_putf(&text, "tilesim does not model this form of %.*s", (int)strcspn(form->text, " "), form->text);
-    return text.items;
-  }
+  ts_code *code = cpu->code;
+  if (form->fidelity == TS_UNMODELLED)
+    return ts_format(&code->arena, "tilesim does not model this form of %.*s", (int)strcspn(form->text, " "),
+                     form->text);
   if (!form->part_count)
     return NULL;
-  if (cpu->lowered.count > UINT16_MAX)
+  if (code->lowered_count == TS_MOST_LOWERED)
     return "tilesim does not model a program that is rewritten so often while it runs";
-  lowering l = {cpu, instruction, after_delay_slots(cpu, address), .lowered.address = address};
+  lowering l = {cpu->isa, code, instruction, after_delay_slots(cpu, origin.program, origin.address), .lowered = origin};
   for (int i = 0; i < form->part_count; i++)
     lower_part(&l, &cpu->isa->tables->parts[form->first_part + i]);
-  l.lowered.steps = ts_memdup(&cpu->core->arena, l.steps, l.lowered.step_count * sizeof(ts_step));
-  TS_PUSH(&cpu->core->arena, &cpu->lowered, l.lowered);
+  l.lowered.steps = ts_memdup(&code->arena, l.steps, l.lowered.step_count * sizeof(ts_step));
+  code->lowered[code->lowered_count++] = l.lowered;
   return l.refusal;
 }
 
-const ts_cpu_bundle *ts_cpu_fetch(ts_cpu *cpu, uint32_t address) {
-  ts_core *core = cpu->core;
-  if (address >= core->program_bytes || address % 2)
-    return NULL;
-  if (cpu->bundles[address / 2])
-    return cpu->bundles[address / 2];
-  ts_cpu_bundle *bundle = TS_NEW(&core->arena, ts_cpu_bundle);
-  cpu->bundles[address / 2] = bundle;
+const ts_cpu_bundle *ts_lower_bundle(ts_cpu *cpu, const uint8_t *program, uint32_t address) {
+  ts_code *code = cpu->code;
+  ts_cpu_bundle *bundle = TS_NEW(&code->arena, ts_cpu_bundle);
   ts_decoded_bundle decoded;
-  bundle->is_instruction =
-      ts_decode_bundle(cpu->isa, core->program_memory + address, core->program_bytes - address, &decoded);
+  bundle->is_instruction = ts_decode_bundle(cpu->isa, program + address, cpu->core->program_bytes - address, &decoded);
   if (!bundle->is_instruction) {
     bundle->refusal = "the core has come to bytes that are not an instruction";
     return bundle;
   }
   bundle->bytes = decoded.format->bytes;
-  bundle->first = cpu->lowered.count;
+  bundle->first = code->lowered_count;
   for (uint32_t i = 0; i < decoded.count && !bundle->refusal; i++) {
     const ts_form *form = decoded.instructions[i].form;
-    bundle->refusal = lower_instruction(cpu, &decoded.instructions[i], address);
+    ts_lowered origin = {.program = program, .address = address, .place_in_bundle = bundle->count};
+    bundle->refusal = lower_instruction(cpu, &decoded.instructions[i], origin);
+    bundle->count = code->lowered_count - bundle->first;
     if (form->fidelity == TS_APPROXIMATE)
       bundle->approximated = form->text;
   }
-  bundle->count = cpu->lowered.count - bundle->first;
+  bundle->constant_count = code->constant_count;
   return bundle;
 }

@@ -78,7 +78,9 @@ static bool record_cycle(recorder *r) {
   const ts_cpu_bundle *bundle = ts_cpu_fetch(r->cpu, pipeline->pc);
   uint32_t first_new = pipeline->count;
   ts_pipeline_issue(pipeline, bundle);
-  ts_cpu_note_issue(r->cpu, bundle);
+  if (!block->approximated)
+    block->approximated = bundle->approximated;
+  block->constant_count = TS_MAX(block->constant_count, bundle->constant_count);
   add_issues(r, first_new);
   r->jump = TS_NO_JUMP;
   record_steps(r);
@@ -121,9 +123,10 @@ static void give_frames(recorder *r, const ts_pipeline *start) {
 }
 
 ts_block *ts_record_block(ts_cpu *cpu, const ts_block_start *start, uint32_t repeats) {
-  ts_arena *arena = &cpu->core->arena;
+  ts_arena *arena = &cpu->code->block_arena;
   ts_block *block = TS_NEW(arena, ts_block);
-  recorder r = {cpu, .block = block, .now = *start, .repeats_left = repeats};
+  recorder r = {cpu, .block = block, .repeats_left = repeats};
+  memcpy(&r.now, start, ts_block_start_bytes(start));
   add_issues(&r, 0);
   while (record_cycle(&r)) {
   }
@@ -136,7 +139,7 @@ ts_block *ts_record_block(ts_cpu *cpu, const ts_block_start *start, uint32_t rep
   block->contended_cycles = ts_memdup(arena, r.contended_cycles, block->contended * sizeof(uint32_t));
   block->third_port = ts_memdup(arena, r.third_port, block->contended * sizeof(uint32_t));
   block->end = ts_memdup(arena, &r.now.pipeline, ts_pipeline_bytes(&r.now.pipeline));
-  cpu->block_bytes += count * sizeof *uops + sizeof *start;
+  cpu->code->block_bytes += count * sizeof *uops + sizeof *start;
   ts_arena_free(&r.scratch);
   return block;
 }

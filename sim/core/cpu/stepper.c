@@ -61,10 +61,11 @@ static void give_frames(ts_pipeline *pipeline) {
 
 bool ts_cpu_step(ts_cpu *cpu, const ts_cpu_bundle *bundle) {
   ts_pipeline *pipeline = &cpu->pipeline;
+  cpu->last_block = NULL;
   if (bundle) {
     ts_pipeline_issue(pipeline, bundle);
     give_frames(pipeline);
-    ts_cpu_note_issue(cpu, bundle);
+    ts_cpu_note_approximation(cpu, bundle->approximated);
   }
   ts_due_step due[TS_MOST_INSTRUCTIONS * TS_MOST_STEPS];
   uint32_t count = ts_pipeline_advance(cpu, pipeline, due), ports = 0;
