@@ -97,7 +97,8 @@ ts_design *ts_compile(ts_arena *arena, const ts_source *source, const ts_compile
   ts_design *design = TS_NEW(arena, ts_design);
   *design = (ts_design){ts_parse(ir, source, diags), {arena}};
   if (!design->module || !ts_verify(design->module, diags) ||
-      (count > 1 && !(map_tensors(design, options, diags) && add_configs(design, source, diags))))
+      (count > 1 && !(ts_check_stray_attrs(design->module, diags) && map_tensors(design, options, diags) &&
+                      add_configs(design, source, diags))))
     return NULL;
   for (size_t i = 2; i < count; i++)
     if (!run_on_devices(design, passes[i].run, options, diags))

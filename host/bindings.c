@@ -124,14 +124,15 @@ static bool element_suits(ts_element given, ts_element wanted) {
 
 bool ts_check_fit(ts_simulation *simulation, const ts_binding *binding, const char *path, ts_shape given) {
   ts_arena *arena = &simulation->arena;
+  const char *subject = path ? ts_format(arena, "'%s'", path) : "the memory given";
   ts_element wanted = binding->shape.element;
   if (wanted.bytes && given.element.bytes && !element_suits(given.element, wanted))
     return ts_error(&simulation->diags, TS_NOWHERE,
-                    "'%s' holds %s elements, but %s holds %s; convert the array, or pass raw bytes to reinterpret it",
-                    path, ts_element_name(arena, given.element), binding->name, ts_element_name(arena, wanted));
+                    "%s holds %s elements, but %s holds %s; convert the array, or pass raw bytes to reinterpret it",
+                    subject, ts_element_name(arena, given.element), binding->name, ts_element_name(arena, wanted));
   if (given.bytes < binding->shape.bytes || (!binding->address && given.bytes > binding->shape.bytes)) {
     uint64_t unit = TS_MAX(given.element.bytes, 1);
-    return ts_error(&simulation->diags, TS_NOWHERE, "'%s' has %" PRIu64 " %s, but %s has %" PRIu64, path,
+    return ts_error(&simulation->diags, TS_NOWHERE, "%s has %" PRIu64 " %s, but %s has %" PRIu64, subject,
                     given.bytes / unit, given.element.bytes ? "elements" : "bytes", binding->name,
                     binding->shape.bytes / unit);
   }

@@ -1,11 +1,11 @@
 #include "host/machine.h"
 
+#include "support/file.h"
 #include "support/json.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char PREFIX[] = "machine.";
 
@@ -88,8 +88,7 @@ static void read_file(ts_arena *arena, ts_machine *machine, const char *path, ts
 const ts_machine *ts_choose_machine(ts_arena *arena, const ts_run_request *request, const ts_device *device,
                                     ts_diags *diags) {
   ts_machine *machine = ts_memdup(arena, ts_default_machine(device), sizeof *machine);
-  const char *suffix = request->machine ? strrchr(request->machine, '.') : NULL;
-  if (suffix && strcasecmp(suffix, ".json") == 0)
+  if (request->machine && ts_has_suffix(request->machine, ".json"))
     read_file(arena, machine, request->machine, diags);
   else if (request->machine)
     copy_named(machine, request->machine, diags);

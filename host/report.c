@@ -103,10 +103,10 @@ void ts_write_report(ts_simulation *simulation, ts_text *out) {
   TS_EACH(use, &usage.parts)
     json_array_append_new(use->actor->kind == TS_ACTOR_CORE ? cores : channels, use_json(array, *use));
   // clang-format off
-  json_t *report = json_pack("{si ss ss sf ss sI sf sf sI ss sb sb s{sI sI sI} so so so s{sf sf sf}}",
+  json_t *report = json_pack("{si ss so sf ss sI sf sf sI ss sb sb s{sI sI sI} so so so s{sf sf sf}}",
       "status", (int)simulation->diags.status,
       "device", simulation->config->device->name,
-      "machine", array->options.machine->name,
+      "machine", ts_json_text(out->arena, array->options.machine->name),
       "clock_mhz", array->options.machine->clock_mhz,
       "engine", array->engine->reference ? "reference" : "fast",
       "cycles", (json_int_t)simulation->cycles,
@@ -114,7 +114,7 @@ void ts_write_report(ts_simulation *simulation, ts_text *out) {
       "host_us", ts_host_us(simulation),
       "bundles", (json_int_t)usage.bundles,
       "core_time", ts_basis_name(usage.basis),
-            "timing_only", usage.timing_only,
+      "timing_only", usage.timing_only,
       "approximate", usage.approximated != NULL,
       "bytes", "from_ddr", (json_int_t)usage.ddr_bytes[TS_MM2S], "to_ddr", (json_int_t)usage.ddr_bytes[TS_S2MM],
                "streams", (json_int_t)usage.stream_bytes,

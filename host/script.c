@@ -16,10 +16,7 @@
 // A script that calls `iron.jit` writes its first design to the file that this names, and stops.
 #define DESIGN_VARIABLE "TILESIM_DESIGN_FILE"
 
-bool ts_is_script(const char *path) {
-  const char *dot = strrchr(path, '.');
-  return dot && strcmp(dot, ".py") == 0;
-}
+bool ts_is_script(const char *path) { return ts_has_suffix(path, ".py"); }
 
 const char *ts_python_path(ts_arena *arena, ts_diags *diags) {
   // They are beside the program, and an installed library is one folder up.

@@ -72,6 +72,7 @@ ts_binding *ts_binding_named(ts_simulation *simulation, const char *key);
 ts_binding *ts_find_binding(ts_simulation *simulation, const char *key); // the same, with no error
 void ts_give_memory(ts_simulation *simulation, ts_binding *binding, uint8_t *data, uint64_t bytes);
 bool ts_check_scalar(ts_simulation *simulation, const ts_binding *binding);
+// `path` is NULL for a caller's memory.
 bool ts_check_fit(ts_simulation *simulation, const ts_binding *binding, const char *path, ts_shape given);
 ts_shape ts_binding_contents(ts_simulation *simulation, ts_binding *binding); // sets `data`, after the run
 

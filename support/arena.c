@@ -1,5 +1,6 @@
 #include "support/arena.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,13 +8,14 @@
 enum { FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 4 << 20 };
 
 struct ts_chunk {
-  struct ts_chunk *next;
+  _Alignas(max_align_t) struct ts_chunk *next;
 };
 
 static char *add_chunk(ts_arena *arena, size_t bytes) {
   struct ts_chunk *chunk = calloc(1, sizeof *chunk + bytes);
   if (!chunk) {
-    fputs("tilesim: out of memory\n", stderr);
+    fputs("tilesim: error: out of memory\n", stderr);
+    errno = ENOMEM;
     abort();
   }
   chunk->next = arena->chunks;
@@ -26,8 +28,8 @@ static char *aligned(char *at, size_t alignment) { return (char *)(((uintptr_t)a
 
 void *ts_alloc_aligned(ts_arena *arena, size_t bytes, size_t alignment) {
 #ifdef __SANITIZE_ADDRESS__
-  if (!arena->end)
-    return aligned(add_chunk(arena, bytes + alignment), alignment); // so that it sees where each ends
+  if (!arena->end) // so that it sees where each ends
+    return aligned(add_chunk(arena, bytes + (alignment > _Alignof(struct ts_chunk) ? alignment : 0)), alignment);
 #endif
   char *at = aligned(arena->next, alignment);
   if (TS_UNLIKELY(at >= arena->end || bytes > (size_t)(arena->end - at))) {
@@ -43,6 +45,16 @@ void *ts_alloc_aligned(ts_arena *arena, size_t bytes, size_t alignment) {
 }
 
 void *ts_alloc(ts_arena *arena, size_t bytes) { return ts_alloc_aligned(arena, bytes, 16); }
+
+char *ts_resize_block(ts_arena *arena, char *block, size_t bytes) {
+  struct ts_chunk *next = block ? arena->chunks->next : arena->chunks;
+  struct ts_chunk *chunk = realloc(block ? arena->chunks : NULL, sizeof *chunk + bytes);
+  if (!chunk)
+    return NULL;
+  chunk->next = next;
+  arena->chunks = chunk;
+  return (char *)(chunk + 1);
+}
 
 void ts_arena_free(ts_arena *arena) {
   struct ts_chunk *chunk = arena->chunks;

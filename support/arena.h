@@ -1,4 +1,5 @@
-// Memory that is freed all at once. A zeroed arena is empty and ready; allocations are zeroed and never fail.
+// Memory that is freed all at once. A zeroed arena is empty and ready; allocations are zeroed and never fail: without
+// memory, the process aborts with ENOMEM in errno.
 // One that starts with `next` and `end` around zeroed memory of the caller's uses that first.
 #pragma once
 
@@ -14,6 +15,9 @@ typedef struct ts_arena {
 
 void *ts_alloc(ts_arena *arena, size_t bytes); // aligned to 16
 void *ts_alloc_aligned(ts_arena *arena, size_t bytes, size_t alignment);
+// A block for input, whose size is not ours to choose: not zeroed, and NULL if there is no memory. `block` is NULL,
+// or the last that this gave, with nothing allocated since.
+char *ts_resize_block(ts_arena *arena, char *block, size_t bytes);
 void ts_arena_free(ts_arena *arena); // leaves it empty and ready
 
 #define TS_NEW(arena, type) ((type *)ts_alloc(arena, sizeof(type)))

@@ -52,25 +52,17 @@ void ts_warning(ts_diags *diags, const char *kind, ts_loc loc, const char *forma
   RECORD("", TS_WARNING, TS_OK, kind);
 }
 
-// Names from a design must not steer the terminal.
-static void put_printable(ts_text *out, const char *text, size_t length) {
-  for (size_t i = 0; i < length; i++) {
-    unsigned char c = text[i];
-    ts_put_char(out, (c < ' ' && c != '\n') || c == 0x7f ? ' ' : (char)c);
-  }
-}
-
 static void put_source_line(ts_text *out, ts_loc loc, bool caret) {
   const char *line = loc.source->text;
   for (uint32_t i = 1; line && i < loc.line; i++)
-    if ((line = strchr(line, '\n')))
-      line++;
+    if ((line = strpbrk(line, "\r\n")))
+      line += 1 + (line[0] == '\r' && line[1] == '\n');
   if (!line)
     return;
   size_t length = strcspn(line, "\r\n"), at = TS_MIN(loc.column ? loc.column - 1 : 0, length);
   size_t from = TS_MAX(TS_MIN(strspn(line, " \t"), at), at > LINE_WIDTH / 2 ? at - LINE_WIDTH / 2 : 0);
   ts_put(out, "    ");
-  put_printable(out, line + from, TS_MIN(length - from, LINE_WIDTH));
+  ts_put_printable(out, line + from, TS_MIN(length - from, LINE_WIDTH));
   ts_put(out, length - from > LINE_WIDTH ? " ...\n" : "\n");
   if (caret)
     ts_putf(out, "    %*s^\n", (int)(at - from), "");
@@ -79,11 +71,11 @@ static void put_source_line(ts_text *out, ts_loc loc, bool caret) {
 static void put_diag(ts_text *out, const ts_diag *diag) {
   static const char *const severities[] = {"note", "warning", "error"};
   const char *file = diag->loc.source ? diag->loc.source->name : "tilesim";
-  put_printable(out, file, strlen(file));
+  ts_put_printable(out, file, strlen(file));
   if (diag->loc.line)
     ts_putf(out, ":%u:%u", diag->loc.line, TS_MAX(diag->loc.column, 1));
   ts_putf(out, ": %s: ", severities[diag->severity]);
-  put_printable(out, diag->message, strlen(diag->message));
+  ts_put_printable(out, diag->message, strlen(diag->message));
   ts_put_char(out, '\n');
   if (diag->loc.source && diag->loc.line)
     put_source_line(out, diag->loc, diag->severity != TS_NOTE);

@@ -1,34 +1,48 @@
 #include "support/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool cannot_read(const char *path, ts_diags *diags) {
+  return (errno == ENOMEM ? ts_limit : ts_error)(diags, TS_NOWHERE, "cannot read '%s': %s", path, strerror(errno));
+}
+
+static bool read_stream(ts_arena *arena, FILE *file, ts_source *source, ts_diags *diags) {
+  enum { FIRST_ROOM = 1 << 16 };
+  struct stat status;
+  if (fstat(fileno(file), &status))
+    return cannot_read(source->name, diags);
+  char *text = NULL;
+  size_t least = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+  for (size_t room = least ? least : FIRST_ROOM; least <= TS_LARGEST_DESIGN_FILE; room += room / 2) {
+    room = TS_MIN(room, TS_LARGEST_DESIGN_FILE) + 1; // a read that falls short has met the end
+    if (!(source->text = text = ts_resize_block(arena, text, room)))
+      return cannot_read(source->name, diags);
+    least = source->length += fread(text + source->length, 1, room - source->length, file);
+    if (source->length < room) {
+      text[source->length] = '\0';
+      return !ferror(file) || cannot_read(source->name, diags);
+    }
+  }
+  return ts_limit(diags, TS_NOWHERE, "'%s' is larger than the limit of %zu MiB", source->name,
+                  TS_LARGEST_DESIGN_FILE >> 20);
+}
+
 const ts_source *ts_read_file(ts_arena *arena, const char *path, ts_diags *diags) {
   bool piped = strcmp(path, "-") == 0;
-  FILE *file = piped ? stdin : fopen(path, "rb");
-  struct stat status;
-  if (!file || fstat(fileno(file), &status)) {
-    ts_error(diags, TS_NOWHERE, "cannot read '%s': %s", path, strerror(errno));
-    return NULL;
-  }
-  ts_text text = {arena};
-  size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-  while (size <= TS_LARGEST_DESIGN_FILE && !feof(file) && !ferror(file)) {
-    TS_RESERVE(arena, &text, size + 2);
-    size = text.count += fread(text.items + text.count, 1, text.capacity - text.count - 1, file);
-  }
-  bool ok = !ferror(file) || ts_error(diags, TS_NOWHERE, "cannot read '%s': %s", path, strerror(errno));
-  if (!piped)
+  ts_source source = {ts_strdup(arena, piped ? "<stdin>" : path)};
+  FILE *file = piped ? stdin : fopen(path, "rbe");
+  bool ok = file ? read_stream(arena, file, &source, diags) : cannot_read(path, diags);
+  if (file && !piped)
     fclose(file);
-  if (size > TS_LARGEST_DESIGN_FILE)
-    ok = ts_limit(diags, TS_NOWHERE, "'%s' is larger than the limit of %zu MiB", path, TS_LARGEST_DESIGN_FILE >> 20);
-  ts_source source = {ts_strdup(arena, piped ? "<stdin>" : path), text.items, text.count};
   return ok ? ts_memdup(arena, &source, sizeof source) : NULL;
 }
 
@@ -36,28 +50,65 @@ static bool cannot_write(const char *path, ts_diags *diags) {
   return ts_error(diags, TS_NOWHERE, "cannot write '%s': %s", path, strerror(errno));
 }
 
+// Standard output or error, if that is what the path leads to, as /dev/stdout does; otherwise -1.
+static int own_stream(const struct stat *target) {
+  struct stat status;
+  for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+    if (!fstat(stream, &status) && status.st_dev == target->st_dev && status.st_ino == target->st_ino)
+      return stream;
+  return -1;
+}
+
+// A pipe, a device or a log that is being added to is written to where it is.
+static bool is_replaced(const struct stat *target) { return S_ISREG(target->st_mode) && own_stream(target) < 0; }
+
+static const char *folder_of(ts_arena *arena, const char *path) { return dirname(ts_strdup(arena, path)); }
+
+// One name for each file, there or not, however it is spelt.
+static const char *real_path(ts_arena *arena, const char *path) {
+  char resolved[PATH_MAX];
+  if (realpath(path, resolved))
+    return ts_strdup(arena, resolved);
+  const char *slash = strrchr(path, '/');
+  return errno == ENOENT && realpath(folder_of(arena, path), resolved)
+             ? ts_format(arena, "%s/%s", resolved, slash ? slash + 1 : path)
+             : NULL;
+}
+
 bool ts_check_writable(ts_arena *arena, const char *path, ts_diags *diags) {
   struct stat status;
-  if (stat(path, &status))
-    return (errno == ENOENT && !access(dirname(ts_strdup(arena, path)), W_OK)) || cannot_write(path, diags);
+  bool exists = !stat(path, &status);
   errno = EISDIR;
-  return (!S_ISDIR(status.st_mode) && !access(path, W_OK)) || cannot_write(path, diags);
+  if (exists && (S_ISDIR(status.st_mode) || access(path, W_OK)))
+    return cannot_write(path, diags);
+  if (exists && !is_replaced(&status))
+    return true;
+  const char *real = real_path(arena, path);
+  return (real && !access(folder_of(arena, real), W_OK)) || cannot_write(path, diags);
+}
+
+// Until it is whole the file has no name, so that nothing is left however the process ends. NFS cannot do that.
+static int open_staged(ts_outputs *outputs, const char *path, const struct stat *old) {
+  ts_staged_file staged = {real_path(outputs->arena, path)};
+  if (!staged.path)
+    return -1;
+  const char *folder = folder_of(outputs->arena, staged.path);
+  staged.temporary = ts_format(outputs->arena, "%s/.tilesim-%d-%p.tmp", folder, getpid(), (const void *)staged.path);
+  staged.descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+  if ((staged.named = staged.descriptor < 0))
+    staged.descriptor = open(staged.temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+  if (staged.descriptor < 0)
+    return -1;
+  TS_PUSH(outputs->arena, &outputs->files, staged);
+  return old && fchmod(staged.descriptor, old->st_mode & ACCESSPERMS) ? -1 : staged.descriptor;
 }
 
 FILE *ts_stage_stream(ts_outputs *outputs, const char *path, ts_diags *diags) {
   struct stat status;
-  bool exists = !stat(path, &status), replace = !exists || S_ISREG(status.st_mode); // a pipe or device is written to
-  char resolved[PATH_MAX];
-  ts_staged_file staged = {exists && realpath(path, resolved) ? ts_strdup(outputs->arena, resolved) : path};
-  staged.temporary = ts_format(outputs->arena, "%s.%d-%zu.tmp", staged.path, getpid(), outputs->files.count);
-  FILE *file = replace ? fopen(staged.temporary, "wbx") : fopen(path, "wb");
-  if (!file) {
-    cannot_write(path, diags);
-    return NULL;
-  }
-  if (replace)
-    TS_PUSH(outputs->arena, &outputs->files, staged);
-  if (exists && replace && fchmod(fileno(file), status.st_mode & ACCESSPERMS))
+  bool exists = !stat(path, &status), replaced = !exists || is_replaced(&status);
+  int shared = replaced ? open_staged(outputs, path, exists ? &status : NULL) : own_stream(&status);
+  FILE *file = shared >= 0 ? fdopen(fcntl(shared, F_DUPFD_CLOEXEC, 0), "wb") : replaced ? NULL : fopen(path, "wbe");
+  if (!file)
     cannot_write(path, diags);
   return file;
 }
@@ -75,15 +126,42 @@ bool ts_stage_file(ts_outputs *outputs, const char *path, const ts_bytes *parts,
   return file && ts_close_stream(file, path, diags);
 }
 
-bool ts_commit_files(ts_outputs *outputs, ts_diags *diags) {
+void ts_discard_files(ts_outputs *outputs) {
   TS_EACH(file, &outputs->files) {
-    if (!ts_failed(diags) && rename(file->temporary, file->path))
-      cannot_write(file->path, diags);
-    if (ts_failed(diags))
+    close(file->descriptor);
+    if (file->named)
       unlink(file->temporary);
   }
   outputs->files.count = 0;
+}
+
+static bool give_name(ts_outputs *outputs, ts_staged_file *file, ts_diags *diags) {
+  for (const ts_staged_file *earlier = outputs->files.items; earlier < file; earlier++)
+    if (strcmp(earlier->path, file->path) == 0)
+      return ts_error(diags, TS_NOWHERE, "two outputs would be written to '%s'", file->path);
+  const char *open_file = ts_format(outputs->arena, "/proc/self/fd/%d", file->descriptor);
+  file->named = file->named || !linkat(AT_FDCWD, open_file, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW);
+  return file->named || cannot_write(file->path, diags);
+}
+
+bool ts_commit_files(ts_outputs *outputs, ts_diags *diags) {
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  TS_EACH(file, &outputs->files)
+    if (!ts_failed(diags))
+      give_name(outputs, file, diags);
+  TS_EACH(file, &outputs->files)
+    if (!ts_failed(diags) && (file->named = rename(file->temporary, file->path)))
+      cannot_write(file->path, diags);
+  ts_discard_files(outputs);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
   return !ts_failed(diags);
+}
+
+bool ts_has_suffix(const char *path, const char *suffix) {
+  const char *dot = strrchr(path, '.');
+  return dot && strcasecmp(dot, suffix) == 0;
 }
 
 char *ts_temporary_template(ts_arena *arena) {

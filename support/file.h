@@ -13,6 +13,8 @@ const ts_source *ts_read_file(ts_arena *arena, const char *path, ts_diags *diags
 // Output files change together or not at all: each is written beside its target, and renamed over it on commit.
 typedef struct ts_staged_file {
   const char *path, *temporary;
+  int descriptor;
+  bool named; // `temporary` exists
 } ts_staged_file;
 
 typedef struct ts_outputs {
@@ -30,5 +32,7 @@ bool ts_stage_file(ts_outputs *outputs, const char *path, const ts_bytes *parts,
 FILE *ts_stage_stream(ts_outputs *outputs, const char *path, ts_diags *diags); // to be written bit by bit; or NULL
 bool ts_close_stream(FILE *file, const char *path, ts_diags *diags);
 bool ts_commit_files(ts_outputs *outputs, ts_diags *diags); // discards them instead if `diags` holds an error
+void ts_discard_files(ts_outputs *outputs);
 
-char *ts_temporary_template(ts_arena *arena); // for mkstemp or mkdtemp
+bool ts_has_suffix(const char *path, const char *suffix); // such as ".npy", in either case
+char *ts_temporary_template(ts_arena *arena);             // for mkstemp or mkdtemp

@@ -20,19 +20,14 @@ const char *ts_element_name(ts_arena *arena, ts_element element) {
   return ts_format(arena, "%s%u", prefixes[element.kind], 8 * element.bytes);
 }
 
-static bool has_suffix(const char *path, const char *suffix) {
-  const char *dot = strrchr(path, '.');
-  return dot && strcasecmp(dot, suffix) == 0;
-}
-
-static bool named_npy(const char *path) { return has_suffix(path, ".npy"); }
+static bool named_npy(const char *path) { return ts_has_suffix(path, ".npy"); }
 
 // Any bytes would pass for raw data, so only its name gives such a file away.
 bool ts_check_array_name(const char *path, ts_diags *diags) {
   static const char *const others[] = {".csv", ".tsv",         ".txt", ".json", ".npz",  ".pt", ".pth",
                                        ".pkl", ".safetensors", ".mat", ".h5",   ".xlsx", ".gz", ".zip"};
   for (size_t i = 0; i < TS_COUNT(others); i++)
-    if (has_suffix(path, others[i]))
+    if (ts_has_suffix(path, others[i]))
       return ts_error(
           diags, TS_NOWHERE,
           "'%s': arrays are .npy files or raw bytes, not %s; use numpy.save and numpy.load, or name raw bytes .bin",

@@ -4,7 +4,18 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-ts_pages ts_pages_map(size_t bytes, bool dense) {
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+
+// The sanitizer knows nothing of mapped memory, so it is told where the model's ends.
+enum { FENCE = 1 << 16 };
+#else
+enum { FENCE = 0 };
+#define ASAN_POISON_MEMORY_REGION(at, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(at, bytes)
+#endif
+
+static ts_pages map(size_t bytes, bool dense) {
   dense &= bytes >= HUGE_PAGE / 4;
   bytes = dense ? ts_align_up(bytes, HUGE_PAGE) : TS_MAX(bytes, 1);
   size_t slack = dense ? HUGE_PAGE : 0;
@@ -21,9 +32,24 @@ ts_pages ts_pages_map(size_t bytes, bool dense) {
   return (ts_pages){data, bytes};
 }
 
+ts_pages ts_pages_map(size_t bytes, bool dense) {
+  if (!FENCE)
+    return map(bytes, dense);
+  bytes = ts_align_up(bytes, sizeof(uint64_t));
+  uint8_t *start = map(FENCE + bytes + FENCE, false).data;
+  if (!start)
+    return (ts_pages){0};
+  ASAN_POISON_MEMORY_REGION(start, FENCE);
+  ASAN_POISON_MEMORY_REGION(start + FENCE + bytes, FENCE);
+  return (ts_pages){start + FENCE, bytes};
+}
+
 void ts_pages_unmap(ts_pages *pages) {
-  if (pages->data)
-    munmap(pages->data, pages->bytes);
+  if (pages->data) {
+    ASAN_UNPOISON_MEMORY_REGION(pages->data - FENCE, FENCE);
+    ASAN_UNPOISON_MEMORY_REGION(pages->data + pages->bytes, FENCE);
+    munmap(pages->data - FENCE, FENCE + pages->bytes + FENCE);
+  }
   *pages = (ts_pages){0};
 }
 

@@ -12,6 +12,13 @@
 #define TS_UNLIKELY(x) __builtin_expect(!!(x), 0)
 #define TS_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+// GCC's name for it; older clang only answers a question.
+#if !defined(__SANITIZE_ADDRESS__) && defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1 // NOLINT(bugprone-reserved-identifier)
+#endif
+#endif
+
 static inline uint64_t ts_ceil_div(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 static inline uint64_t ts_align_up(uint64_t value, uint64_t alignment) {
   return ts_ceil_div(value, alignment) * alignment;

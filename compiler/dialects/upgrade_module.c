@@ -245,7 +245,7 @@ static bool expand_loop_nest(ts_op *nest, ts_diags *diags) {
   for (const ts_op *outer = nest; outer; outer = ts_parent(outer))
     depth++;
   if (depth + body->argument_count > TS_MAX_NESTING)
-    return ts_error(diags, nest->loc, "these loops nest more than %d deep, which is tilesim's limit", TS_MAX_NESTING);
+    return ts_limit(diags, nest->loc, "these loops nest more than %d deep, which is tilesim's limit", TS_MAX_NESTING);
   for (size_t i = 0; i < TS_COUNT(bounds); i++)
     if ((nest->kind == TS_OP_SCF_PARALLEL ? ts_get_operands(nest, bounds[i]).count : ts_list_count(nest, bounds[i])) !=
         body->argument_count)

@@ -210,6 +210,16 @@ static void upgrade_iterators(ts_op *op) {
   ts_set_attr(op, "iterator_types", ts_array_attr(op->ir, items, iterators->count));
 }
 
+// Files from 2023 say wrap for size, and stepsize for stride.
+static void upgrade_raw_bd(ts_op *op) {
+  static const char *const dimensions[] = {"d0", "d1", "d2", "iteration"};
+  ts_arena *arena = op->ir->arena;
+  for (size_t i = 0; i < TS_COUNT(dimensions); i++) {
+    rename_attr(op, ts_format(arena, "%s_wrap", dimensions[i]), ts_format(arena, "%s_size", dimensions[i]));
+    rename_attr(op, ts_format(arena, "%s_stepsize", dimensions[i]), ts_format(arena, "%s_stride", dimensions[i]));
+  }
+}
+
 static bool move_task_bd_id(ts_op *task, ts_diags *diags) {
   ts_value *id = ts_get_operand(task, "bd_id_val");
   ts_op *bd = id ? ts_find_op(ts_body(task), TS_OP_AIE_DMA_BD) : NULL;
@@ -224,11 +234,13 @@ bool ts_upgrade_op(ts_op *op, ts_diags *diags) {
     op->kind = ts_signature_of(op)->becomes;
   switch (op->kind) {
   case TS_OP_AIE_DEVICE: upgrade_device(op); break;
+  case TS_OP_AIE_CORE: rename_attr(op, "stackSize", "stack_size"); break;
   case TS_OP_AIE_DMA_BD: return upgrade_bd(op, diags);
   case TS_OP_AIE_OBJECTFIFO: return upgrade_fifo(op, diags);
   case TS_OP_AIE_ROUTE: upgrade_route(op); break;
   case TS_OP_AIE_DMA_START: rename_attr(op, "channel_index", "channel"); break;
   case TS_OP_AIEX_NPU_DMA_MEMCPY_ND: upgrade_transfer(op); break;
+  case TS_OP_AIEX_NPU_WRITEBD_SHIMTILE: upgrade_raw_bd(op); break;
   case TS_OP_AIEX_DMA_CONFIGURE_TASK: return move_task_bd_id(op, diags);
   case TS_OP_VECTOR_CONTRACT: upgrade_iterators(op); break;
   case TS_OP_AIE_RUNTIME_SEQUENCE:

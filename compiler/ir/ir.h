@@ -81,12 +81,15 @@ struct ts_op {
 
 // Text. ts_parse returns a builtin.module in canonical form, and ts_verify checks it; passes may assume both ran.
 // A design with aie ops outside any device gets an aie.device(xcvc1902) around them.
-enum { TS_MAX_NESTING = 200 }; // of regions, types, attributes and affine expressions
+enum { TS_MAX_NESTING = 200 };                           // of regions, types, attributes and affine expressions
+enum { TS_MOST_OPS = 1 << 21, TS_MOST_ITEMS = 1 << 20 }; // in a file; in a list of attributes
 ts_op *ts_parse(ts_ir *ir, const ts_source *source, ts_diags *diags);
 bool ts_verify(ts_op *module, ts_diags *diags);
 // For a verified module or device that is to be compiled: adds the rules that older versions of the dialect left to
 // their passes or did not have. Files that break them can still be read and printed.
 bool ts_verify_strictly(const ts_op *root, ts_diags *diags);
+// Refuses an attribute of an aie op that is a slip for one of its own, and warns of any other that means nothing.
+bool ts_check_stray_attrs(const ts_op *module, ts_diags *diags);
 void ts_print(const ts_op *op, ts_text *out);
 void ts_print_attr(const ts_attr *attr, ts_text *out);
 

@@ -31,13 +31,7 @@ void ts_release_bd_ids(ts_evaluator *e, ts_sequence_task *task) {
 
 // Whether the sequence has a start of this task that may be still to come.
 static bool may_start_again(const ts_evaluator *e, const ts_sequence_task *task) {
-  if (e->data[ts_result(task->op)->id].task != task)
-    return false;
-  int starts = task->op->kind == TS_OP_AIEX_DMA_START_BD_CHAIN || task->op->kind == TS_OP_AIEX_DMA_START_BD_CHAIN_FOR;
-  for (const ts_use *use = ts_result(task->op)->uses; use; use = use->next)
-    if (use->op->kind == TS_OP_AIEX_DMA_START_TASK && (++starts > task->starts || use->op->block != task->op->block))
-      return true;
-  return false;
+  return e->data[ts_result(task->op)->id].task == task && task->starts < task->most_starts;
 }
 
 static int free_id(ts_evaluator *e, ts_coord tile, ts_bd_range range, uint64_t avoided) {

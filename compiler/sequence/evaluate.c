@@ -258,7 +258,8 @@ static bool evaluate_op(ts_evaluator *e, const ts_op *op) {
 
 bool ts_run_op(ts_evaluator *e, const ts_op *op) {
   if (++e->steps > TS_MOST_SEQUENCE_STEPS || e->txn->words.count > TS_MOST_SEQUENCE_STEPS)
-    return ts_limit(e->diags, op->loc, "a sequence may evaluate %d ops and emit as many words", TS_MOST_SEQUENCE_STEPS);
+    return ts_limit(e->diags, op->loc, "the sequences of a design may evaluate %d ops and emit as many words",
+                    TS_MOST_SEQUENCE_STEPS);
   e->op = op;
   return ts_has_trait(op, TS_TRAIT_TERMINATOR) || (evaluate_op(e, op) && !ts_failed(e->diags));
 }

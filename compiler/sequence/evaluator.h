@@ -27,9 +27,9 @@ typedef struct ts_sequence_task {
   bool token;
   bool endless; // its chain loops
   bool awaited, freed;
-  int starts;
-  size_t started_at; // the evaluator's step
-  size_t pushes;     // of its channel, up to and including its own last one
+  int starts, most_starts; // so far; and written, or INT_MAX if a loop or a branch decides
+  size_t started_at;       // the evaluator's step
+  size_t pushes;           // of its channel, up to and including its own last one
 } ts_sequence_task;
 
 // What an SSA value holds.
@@ -69,6 +69,7 @@ typedef struct ts_evaluator {
   const int64_t *values; // of its parameters; NULL while they are unknown
   ts_txn *txn;
   ts_datum *data; // by value id
+  ts_map configs; // by name
   size_t steps;
   bool approximate; // an unknown value has steered it, so queues and BD ids may not be as it believes
 

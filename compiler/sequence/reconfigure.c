@@ -5,11 +5,7 @@
 enum { MOST_NESTED_RUNS = 16 };
 
 const ts_config *ts_config_of(const ts_evaluator *e, const ts_op *device) {
-  TS_EACH(config, &e->image->configs) {
-    if (!strcmp(config->name, ts_symbol_name(device)))
-      return config;
-  }
-  return NULL;
+  return ts_map_get_name(&e->configs, ts_symbol_name(device));
 }
 
 void ts_enter_device(ts_evaluator *e, const ts_op *device) {
@@ -146,11 +142,8 @@ static bool rearm(ts_evaluator *e, const ts_op *op) {
 }
 
 static const ts_op *device_with_id(const ts_evaluator *e, int64_t id) {
-  TS_EACH(config, &e->image->configs) {
-    if (config->id == id)
-      return ts_lookup_in(e->module, config->name);
-  }
-  return NULL;
+  bool exists = id >= 1 && (uint64_t)id <= e->image->configs.count; // ids count from 1
+  return exists ? ts_lookup_in(e->module, e->image->configs.items[id - 1].name) : NULL;
 }
 
 static bool load(ts_evaluator *e, const ts_op *op, const char *attribute) {

@@ -23,7 +23,17 @@ static bool evaluate(ts_evaluator *e, const ts_op *op) {
   return ts_run_sequence(e, op);
 }
 
-static bool declare(const ts_evaluator *e, const ts_op *op, ts_sequence *sequence) {
+static ts_evaluator new_evaluator(ts_arena *arena, ts_arena *scratch, ts_op *module, const ts_image *image,
+                                  ts_diags *diags) {
+  ts_evaluator e = {arena,  scratch, diags,
+                    module, image,   .data = TS_NEW_ARRAY(scratch, ts_datum, module->ir->value_count)};
+  TS_EACH(config, &image->configs)
+    *ts_map_slot_name(scratch, &e.configs, config->name) = config;
+  return e;
+}
+
+// `scratchpad` holds the parameters that every sequence has.
+static bool declare(const ts_evaluator *e, const ts_op *op, const ts_sequence *scratchpad, ts_sequence *sequence) {
   const ts_block *body = ts_body(op);
   *sequence = (ts_sequence){ts_symbol_name(op), op->loc, ts_config_of(e, ts_parent(op)) - e->image->configs.items};
   sequence->argument_count = body ? body->argument_count : 0;
@@ -37,7 +47,10 @@ static bool declare(const ts_evaluator *e, const ts_op *op, ts_sequence *sequenc
       return ts_error(e->diags, op->loc, "a sequence takes memrefs and scalars, not %s", type->text);
     TS_PUSH(e->arena, &sequence->parameters, ts_parameter_of(e->arena, type, body->arguments[i]->name));
   }
-  ts_declare_parameters(e->arena, e->module, sequence);
+  if (scratchpad->parameters.count > TS_MOST_ARGUMENTS)
+    return ts_limit(e->diags, op->loc, "a design may have %d scratchpad parameters", TS_MOST_ARGUMENTS);
+  TS_EACH(parameter, &scratchpad->parameters)
+    TS_PUSH(e->arena, &sequence->parameters, *parameter);
   TS_EACH(parameter, &sequence->parameters)
     sequence->dynamic |= parameter->kind == TS_PARAMETER_SCALAR;
   return true;
@@ -45,18 +58,21 @@ static bool declare(const ts_evaluator *e, const ts_op *op, ts_sequence *sequenc
 
 bool ts_emit_sequences(ts_op *module, ts_image *image, ts_diags *diags) {
   ts_arena scratch = {0};
-  ts_datum *data = NULL;
+  ts_evaluator fresh = new_evaluator(image->arena, &scratch, module, image, diags);
+  ts_sequence scratchpad = {0};
+  ts_declare_parameters(image->arena, module, &scratchpad);
   for (const ts_op *op = NULL; !ts_failed(diags) && (op = next_sequence(module, op));) {
-    data = data ? data : TS_NEW_ARRAY(&scratch, ts_datum, module->ir->value_count);
     ts_sequence sequence;
     ts_txn discarded = {0};
-    ts_evaluator e = {image->arena, &scratch, diags, module, image, &sequence, .txn = &sequence.txn, .data = data};
-    if (!declare(&e, op, &sequence))
+    ts_evaluator e = fresh;
+    if (!declare(&e, op, &scratchpad, &sequence))
       break;
+    e.sequence = &sequence, e.txn = &sequence.txn;
     if (sequence.dynamic)
       e.arena = &scratch, e.txn = &discarded;
     evaluate(&e, op);
     ts_check_waits(&e, op);
+    fresh.steps = e.steps + e.txn->words.count; // the limit is one for all
     TS_PUSH(image->arena, &image->sequences, sequence);
   }
   ts_arena_free(&scratch);
@@ -70,9 +86,8 @@ bool ts_evaluate_sequence(ts_op *module, const ts_image *image, size_t sequence,
     op = next_sequence(module, op);
   ts_arena scratch = {0};
   *txn = (ts_txn){0};
-  ts_evaluator e = {arena,  &scratch, diags,
-                    module, image,    &image->sequences.items[sequence],
-                    values, txn,      TS_NEW_ARRAY(&scratch, ts_datum, module->ir->value_count)};
+  ts_evaluator e = new_evaluator(arena, &scratch, module, image, diags);
+  e.sequence = &image->sequences.items[sequence], e.values = values, e.txn = txn;
   bool evaluated = evaluate(&e, op);
   ts_arena_free(&scratch);
   return evaluated;

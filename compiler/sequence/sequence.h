@@ -8,7 +8,7 @@
 #include "compiler/ir/ir.h"
 #include "models/image.h"
 
-enum { TS_MOST_SEQUENCE_STEPS = 1 << 24 }; // ops evaluated, and words emitted, for one stream
+enum { TS_MOST_SEQUENCE_STEPS = 1 << 24 }; // ops evaluated, and words emitted
 
 // A pass to run before buffers are allocated and flows routed. It gives aie.trace ops their packet flows, and cores
 // that read scratchpad parameters their buffers and locks.

@@ -1,6 +1,8 @@
 // DMA tasks: configuring a chain of BDs, and starting, awaiting and freeing it.
 #include "compiler/sequence/evaluator.h"
 
+#include <limits.h>
+
 enum { MOST_REPEATS = 1 << 24 };
 
 static bool makes_task(const ts_op *op) {
@@ -133,9 +135,20 @@ static bool start(ts_evaluator *e, ts_sequence_task *task, int64_t repeats, bool
   return true;
 }
 
+static int count_starts(ts_evaluator *e, const ts_op *task) {
+  int starts = !task->region_count; // one of an aie.bd_chain starts itself
+  for (const ts_use *use = ts_result(task)->uses; use; use = use->next, e->steps++) {
+    if (use->op->kind == TS_OP_AIEX_DMA_START_TASK && use->op->block != task->block)
+      return INT_MAX;
+    starts += use->op->kind == TS_OP_AIEX_DMA_START_TASK;
+  }
+  return starts;
+}
+
 static bool configure(ts_evaluator *e, const ts_op *op) {
   ts_sequence_task *task = TS_NEW(e->scratch, ts_sequence_task);
-  *task = (ts_sequence_task){op, .repeats = repeats_of(e, op, 0), .token = ts_get_int(op, "issue_token", false)};
+  *task = (ts_sequence_task){op, .repeats = repeats_of(e, op, 0), .token = ts_get_int(op, "issue_token", false),
+                             .most_starts = count_starts(e, op)};
   const ts_op *chain = op->region_count ? op : ts_resolve(op, "symbol");
   if (chain != op && !ts_is(chain, TS_OP_AIE_BD_CHAIN))
     return ts_error(e->diags, op->loc, "@%s is not an aie.bd_chain", ts_get_text(op, "symbol"));

@@ -85,7 +85,7 @@ int ts_session_bind_padded(ts_session *session, const char *key, void *data, siz
   ts_binding *binding = is_between_launches(session) ? binding_of_kind(session, key, TS_PARAMETER_MEMREF) : NULL;
   if (binding && (!data || (uintptr_t)data % 4))
     ts_error(&session->simulation.diags, TS_NOWHERE, "the memory for %s must be aligned to 4 bytes", binding->name);
-  else if (binding && ts_check_fit(&session->simulation, binding, "the memory given", (ts_shape){.bytes = bytes})) {
+  else if (binding && ts_check_fit(&session->simulation, binding, NULL, (ts_shape){.bytes = bytes})) {
     binding->spare = spare;
     ts_give_memory(&session->simulation, binding, data, bytes);
   }

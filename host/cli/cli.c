@@ -138,6 +138,10 @@ static int dispatch(const command *chosen, int argc, char **argv) {
     describe(chosen, &line.arena);
   else if (!status)
     status = chosen->run(&line);
+  if (!status && (fflush(stdout) || ferror(stdout))) {
+    ts_error(&diags, TS_NOWHERE, "cannot write all of standard output");
+    status = ts_print_diags(&diags);
+  }
   ts_diags_free(&diags);
   ts_arena_free(&line.arena);
   return status;

@@ -1,5 +1,6 @@
 #include "host/cli/cli.h"
 #include "host/design.h"
+#include "support/file.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -38,10 +39,10 @@ static bool put_instructions(ts_command_line *line, ts_opened_design *design, ts
   const ts_txn *txn = &sequence->txn;
   uint32_t header[TS_TXN_HEADER_WORDS];
   ts_txn_header(txn, device->arch == TS_AIE2 ? 3 : 4, device->rows, device->columns, device->mem_rows, header);
-  const char *extension = line->output && strcmp(line->output, "-") != 0 ? strrchr(line->output, '.') : ".txt";
+  bool as_text = !line->output || strcmp(line->output, "-") == 0 || ts_has_suffix(line->output, ".txt");
   for (size_t i = 0; i < TS_TXN_HEADER_WORDS + txn->words.count; i++) {
     const uint32_t *word = i < TS_TXN_HEADER_WORDS ? &header[i] : &txn->words.items[i - TS_TXN_HEADER_WORDS];
-    if (extension && strcmp(extension, ".txt") == 0)
+    if (as_text)
       ts_putf(out, "%08X\n", *word);
     else
       ts_put_bytes(out, word, sizeof *word);

@@ -147,7 +147,7 @@ int ts_command_disasm(ts_command_line *line) {
   ts_diags diags = {0};
   listing l = {&line->arena, &diags, {&line->arena}};
   if (list_file(&l, &line->request))
-    ts_print_output(line, l.text.items, l.text.count, &diags);
+    ts_print_output(line, ts_printable(&line->arena, ts_text_string(&l.text)), l.text.count, &diags);
   int status = ts_print_diags(&diags);
   ts_diags_free(&diags);
   return status;

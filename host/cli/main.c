@@ -1,3 +1,7 @@
 #include "host/cli/cli.h"
+#include "host/cli/signals.h"
 
-int main(int argc, char **argv) { return ts_cli_main(argc, argv); }
+int main(int argc, char **argv) {
+  ts_catch_crashes();
+  return ts_cli_main(argc, argv);
+}

@@ -31,13 +31,13 @@ int ts_command_run(ts_command_line *line) {
   TS_PUSH(&line->arena, &line->words, NULL);
   ts_session *session = ts_session_open(line->request.design, line->words.items);
   progress_line progress = {ts_seconds(), .terminal = isatty(STDERR_FILENO)};
-  ts_catch_signals();
+  ts_catch_interrupt();
   ts_session_watch(session, show_progress, &progress);
   ts_session_launch(session);
   if (progress.shown > 0)
     fputs("\r\033[K", stderr);
   int status = ts_session_finish(session);
-  fputs(ts_session_summary(session), stdout);
+  fputs(ts_printable(&line->arena, ts_session_summary(session)), stdout);
   fflush(stdout);
   fputs(ts_session_messages(session), stderr);
   ts_session_close(session);

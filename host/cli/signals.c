@@ -2,6 +2,7 @@
 
 #include "sim/core/host_kernel.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -32,7 +33,10 @@ static void blame_kernel(const char *deed, const char *detail) {
 }
 
 static void on_crash(int number) {
+  bool no_memory = number == SIGABRT && errno == ENOMEM; // as an arena has said
   blame_kernel("crashed", sigdescr_np(number));
+  if (no_memory)
+    _exit(TS_LIMIT);
   raise(number);
 }
 
@@ -42,11 +46,14 @@ static void on_exit_call(void) {
   blame_kernel("ended the process", "exit");
 }
 
-void ts_catch_signals(void) {
+void ts_catch_interrupt(void) {
+  sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART}, NULL);
+}
+
+void ts_catch_crashes(void) {
   atexit(on_exit_call);
   static char spare_stack[1 << 16]; // a kernel may have used up its own
   sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
-  sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART}, NULL);
   const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
   for (size_t i = 0; i < TS_COUNT(crashes); i++)
     sigaction(crashes[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = SA_RESETHAND | SA_ONSTACK}, NULL);

@@ -4,5 +4,6 @@
 
 #include <stdbool.h>
 
-void ts_catch_signals(void);
+void ts_catch_crashes(void); // and running out of memory, which ends the process as a limit does
+void ts_catch_interrupt(void);
 bool ts_interrupted(void);

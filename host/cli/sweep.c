@@ -57,7 +57,7 @@ static bool run(ts_command_line *line, ts_sweep *sweep, ts_diags *diags) {
   alternatives all = {0};
   if (!list_alternatives(line, &all, diags) || !ts_plan_sweep(sweep, all.items, all.count, index, shards, diags))
     return false;
-  ts_catch_signals();
+  ts_catch_interrupt();
   ts_run_variants(&sweep->arena, sweep->variants.items, sweep->variants.count, line->request.threads, go_on, NULL);
   return !ts_interrupted() || ts_limit(diags, TS_NOWHERE, "interrupted");
 }
@@ -71,13 +71,13 @@ int ts_command_sweep(ts_command_line *line) {
   for (size_t i = 0; i < TS_COUNT(files); i++)
     if (files[i].path)
       ts_check_writable(&line->arena, files[i].path, &diags);
-  if (line->plot && !strcasestr(line->plot, ".svg"))
+  if (line->plot && !ts_has_suffix(line->plot, ".svg"))
     ts_error(&diags, TS_NOWHERE, "--plot %s: the chart is SVG, so its name must end in .svg", line->plot);
   if (line->merge && !line->operands.count)
     ts_error(&diags, TS_NOWHERE, "--merge needs the files that the shards wrote with --report");
   if (!ts_failed(&diags) &&
       (line->merge ? ts_merge_shards(&sweep, &line->operands, &diags) : run(line, &sweep, &diags))) {
-    const char *table = ts_sweep_table(&sweep);
+    const char *table = ts_printable(&line->arena, ts_sweep_table(&sweep));
     ts_print_output(line, table, strlen(table), &diags);
     ts_outputs outputs = {&line->arena};
     bool ran = ts_check_sweep_ran(&sweep, &diags);

@@ -52,7 +52,7 @@ static bool open_runs(session *user, const ts_run_request *requests, const char 
   for (int i = 0; i < count; i++)
     if (!ts_showing_open(&user->showings[i], &requests[i]))
       return false;
-  ts_catch_signals();
+  ts_catch_interrupt();
   bool shown = true;
   for (int i = 0; i < count && shown; i++) {
     user->showings[i].simulation.progress = keep_running;

@@ -41,6 +41,5 @@ void ts_timeline_close(ts_timeline *timeline) {
     fclose(timeline->file);
   if (timeline->changes)
     fclose(timeline->changes);
-  TS_EACH(file, &timeline->staged.files)
-    remove(file->temporary);
+  ts_discard_files(&timeline->staged);
 }

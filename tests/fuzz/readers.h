@@ -1,15 +1,19 @@
 // Each reader of users' files, as a fuzzer's target. What a reader accepts is run for a short while.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "support/diag.h"
+
+// In an input of `binary`, this parts an xclbin or a PDI from its instruction stream.
+#define STREAM_FOLLOWS "\n--insts\n"
 
 typedef struct reader {
-  const char *name;
-  bool (*feed)(const char *path); // whether the file was accepted
+  const char *name, *suffix;
+  bool (*feed)(ts_arena *arena, const ts_source *file); // whether the file was accepted
 } reader;
 
 extern const reader READERS[];
 const reader *reader_named(const char *name);
 bool reader_feed(const reader *chosen, const uint8_t *data, size_t bytes);
+
+// tests/fuzz/mutate.c: one change to a text that is likely to leave it well formed. Gives the new size.
+size_t mutate_text(uint8_t *text, size_t bytes, size_t room, uint64_t *seed);

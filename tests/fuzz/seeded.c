@@ -1,5 +1,6 @@
 // A short pass of damaged files through each reader. It has most force under the sanitizers.
-#include "support/file.h"
+#include "tests/fuzz/seeded.h"
+
 #include "tests/common/program.h"
 #include "tests/fuzz/readers.h"
 
@@ -19,22 +20,29 @@ static size_t damage(uint8_t *data, size_t bytes, uint64_t *seed) {
   }
 }
 
-// `command` writes a good file, as `good`.
-static void survives(const char *name, const char *command) {
-  scratch place = scratch_create();
+void assert_survives_damage(const char *reader_name, const void *good, size_t bytes) {
+  const reader *chosen = reader_named(reader_name);
+  cr_assert(reader_feed(chosen, good, bytes));
   ts_arena arena = {0};
-  ts_diags diags = {0};
-  cr_assert_eq(scratch_shell(&place, command), 0, "%s", place.err);
-  const ts_source *good = ts_read_file(&arena, ts_format(&arena, "%s/good", place.folder), &diags);
-  cr_assert(reader_feed(reader_named(name), (const uint8_t *)good->text, good->length));
+  uint8_t *data = ts_alloc(&arena, 2 * bytes);
   int refused = 0;
   uint64_t seed = 1;
   for (int round = 0; round < ROUNDS; round++) {
-    uint8_t *data = ts_memdup(&arena, good->text, good->length);
-    refused += !reader_feed(reader_named(name), data, damage(data, good->length, &seed));
+    memcpy(data, good, bytes);
+    bool as_text = round % 2 && !memchr(good, 0, bytes);
+    refused +=
+        !reader_feed(chosen, data, as_text ? mutate_text(data, bytes, 2 * bytes, &seed) : damage(data, bytes, &seed));
   }
   cr_assert(refused > 0 && refused < ROUNDS, "%d refused", refused);
   ts_arena_free(&arena);
+}
+
+// `command` writes a good file, as `good`.
+static void survives(const char *reader_name, const char *command) {
+  scratch place = scratch_create();
+  cr_assert_eq(scratch_shell(&place, command), 0, "%s", place.err);
+  const ts_source *good = scratch_read(&place, "good");
+  assert_survives_damage(reader_name, good->text, good->length);
   scratch_remove(&place);
 }
 
@@ -45,3 +53,13 @@ Test(damaged, streams) { survives("stream", "\"$TILESIM\" compile " FIFOS " --em
 Test(damaged, assembly) { survives("kernel", "cp \"$SOURCE/examples/machine_code/kernel.s\" good"); }
 Test(damaged, machines) { survives("machine", "\"$TILESIM\" devices --machine phoenix-8700g >good"); }
 Test(damaged, arrays) { survives("array", "\"$TILESIM\" run " FIFOS " --out y=y.npy && mv y.npy good"); }
+Test(damaged, reports) { survives("report", "\"$TILESIM\" run " FIFOS " --explain --report good"); }
+Test(damaged, shards) { survives("report", "\"$TILESIM\" sweep " FIFOS " --set '*.depth=1,2' --report good"); }
+
+Test(damaged, tensor_programs) {
+  static const char program[] = "func.func @main(%a : tensor<4x8xi32>, %b : tensor<1x8xi32>) -> tensor<4x8xi32> {\n"
+                                "%c = tosa.add %a, %b : (tensor<4x8xi32>, tensor<1x8xi32>) -> tensor<4x8xi32>\n"
+                                "%d = tosa.sub %c, %a : (tensor<4x8xi32>, tensor<4x8xi32>) -> tensor<4x8xi32>\n"
+                                "return %d : tensor<4x8xi32>\n}\n";
+  assert_survives_damage("design", program, strlen(program));
+}

@@ -136,7 +136,7 @@ Test(command_line, a_failed_run_leaves_old_outputs_and_still_reports) {
   cr_assert_eq(scratch_tilesim(&place, ADD_ONE "--out y=old.bin --expect y=y.npy"), TS_MISMATCH);
   cr_assert_eq(scratch_tilesim(&place, ADD_ONE "--out y=old.bin --out x=/dev/full"), TS_REJECTED);
   cr_assert_str_eq(scratch_read(&place, "old.bin")->text, "precious");
-  cr_assert_neq(scratch_shell(&place, "ls *.tmp"), 0);
+  cr_assert_neq(scratch_shell(&place, "ls .*.tmp"), 0);
 }
 
 Test(command_line, a_fifo_that_nothing_releases_is_repaired_as_a_fifo) {

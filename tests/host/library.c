@@ -79,7 +79,7 @@ Test(library, the_first_failure_sticks_and_is_explained) {
   cr_assert_eq(ts_session_launch(npu), TS_REJECTED);
   ts_finding finding;
   cr_assert(ts_session_finding(npu, 0, &finding) && finding.is_error && !ts_session_finding(npu, 1, &finding));
-  assert_says(finding.message, "has 16 bytes, but argument 0 (%x) has 256");
+  assert_says(finding.message, "the memory given has 16 bytes, but argument 0 (%x) has 256");
   cr_assert(ts_session_launch(missing) && !ts_session_buffer(missing, "x", NULL) && !*ts_session_report(missing));
   const char *messages = ts_session_messages(missing);
   assert_says(messages, "missing.mlir");

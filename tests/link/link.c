@@ -3,6 +3,7 @@
 #include "models/isa/routines.h"
 #include "tests/common/elf_writer.h"
 #include "tests/common/trial.h"
+#include "tests/fuzz/seeded.h"
 #include "tests/machine/bare_core.h"
 
 #include <criterion/criterion.h>
@@ -45,6 +46,13 @@ Test(link, an_archive_gives_only_the_members_that_are_needed) {
             bare_message(&bare));
   link_and_call(NULL);
   cr_expect_eq(bare.registers->r[0], 3);
+}
+
+Test(link, what_links_of_a_damaged_file_can_be_run) {
+  ts_text members[] = {object_of(TS_AIE2, ".globl scale\nscale: j #g\n" NOP5),
+                       object_of(TS_AIE2, ".globl g\ng: movxm p0, #value\n" RETURN ".data\nvalue: .word g")};
+  ts_text archive = write_archive(&bare.arena, members, 2);
+  assert_survives_damage("kernel", archive.items, archive.count);
 }
 
 Test(link, an_undefined_symbol_is_named) {

@@ -3,6 +3,8 @@
 #include "models/device.h"
 #include "tests/common/elf_writer.h"
 #include "tests/common/trial.h"
+#include "tests/fuzz/readers.h"
+#include "tests/fuzz/seeded.h"
 
 #include <criterion/criterion.h>
 
@@ -186,6 +188,12 @@ Test(load, a_damaged_file_loads_or_is_refused_with_a_message) {
     *byte = kept;
   }
   cr_expect_gt(refused, 200);
+}
+
+Test(load, what_loads_of_a_damaged_file_can_be_run) {
+  ts_text files[] = {joined(joined(xclbin(4), TEXT(STREAM_FOLLOWS)), wrapped_stream()), pdi(), full_elf()};
+  for (size_t i = 0; i < TS_COUNT(files); i++)
+    assert_survives_damage("binary", files[i].items, files[i].count);
 }
 
 static void expect_refusal(ts_text design, ts_text insts, const char *words) {

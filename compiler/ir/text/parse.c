@@ -1,41 +1,22 @@
 // The file as a whole, and what every op has in common.
 #include "compiler/dialects/upgrade.h"
 #include "compiler/ir/text/parser.h"
+#include "support/spelling.h"
 
 void ts_descend(ts_parser *p) {
   p->depth++;
   p->deepest = TS_MAX(p->deepest, p->depth);
   if (p->depth > TS_MAX_NESTING)
-    ts_scan_fail(&p->s, ts_here(&p->s), "this is nested more than %d deep, which is tilesim's limit", TS_MAX_NESTING);
-}
-
-static size_t edit_distance(const char *a, const char *b) {
-  size_t row[64], length = strlen(b);
-  for (size_t j = 0; j <= length; j++)
-    row[j] = j;
-  for (; *a; a++) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= length; j++) {
-      size_t best = TS_MIN(TS_MIN(row[j], row[j - 1]) + 1, diagonal + (*a != b[j - 1]));
-      diagonal = row[j];
-      row[j] = best;
-    }
-  }
-  return row[length];
+    ts_scan_limit(&p->s, ts_here(&p->s), "this is nested more than %d deep", TS_MAX_NESTING);
 }
 
 static _Noreturn void reject_unknown_op(ts_parser *p, ts_word word, ts_loc loc) {
-  const char *name = ts_format(p->scratch, "%.*s", TS_WORD(word)), *nearest = NULL;
-  size_t least = 3;
-  for (int kind = 0; kind < TS_OP_COUNT; kind++) {
-    size_t distance = edit_distance(name, ts_op_table[kind].name);
-    if (distance < least) {
-      least = distance;
-      nearest = ts_op_table[kind].name;
-    }
-  }
-  if (nearest)
-    ts_error(p->s.diags, loc, "there is no op `%s`; did you mean `%s`?", name, nearest);
+  const char *name = ts_format(p->scratch, "%.*s", TS_WORD(word));
+  ts_guess guess = {name};
+  for (int kind = 0; kind < TS_OP_COUNT; kind++)
+    ts_offer(&guess, ts_op_table[kind].name);
+  if (guess.nearest)
+    ts_error(p->s.diags, loc, "there is no op `%s`; did you mean `%s`?", name, guess.nearest);
   else if (strchr(name, '.'))
     ts_unmodelled(p->s.diags, loc, "the op `%s`; docs/ops.md lists those that it reads", name);
   else
@@ -132,6 +113,8 @@ void ts_parse_op(ts_parser *p, ts_block *block) {
   int64_t named = ts_peek(s) == '%' ? parse_result_names(p, &names) : 0;
 
   ts_loc loc = ts_here(s);
+  if (p->ir->op_count >= TS_MOST_OPS)
+    ts_scan_limit(s, loc, "the design has more than %d ops", TS_MOST_OPS);
   bool is_generic = ts_peek(s) == '"';
   ts_word name = is_generic ? ts_scan_string(s) : ts_scan_word(s, "an op");
   ts_op *op = ts_new_op(p->ir, kind_of(p, name, loc), loc);

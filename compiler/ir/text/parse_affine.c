@@ -34,8 +34,7 @@ static const ts_affine *combine(affine_parser *a, ts_affine_kind kind, const ts_
                  "this is not affine: a factor or divisor must be made of constants and symbols");
   ts_affine node = {kind, TS_MAX(lhs->depth, rhs->depth) + 1, 0, lhs, rhs};
   if (node.depth > TS_MAX_NESTING)
-    ts_scan_fail(s, s->cursor.last_end, "this expression is more than %d deep, which is tilesim's limit",
-                 TS_MAX_NESTING);
+    ts_scan_limit(s, s->cursor.last_end, "this expression is more than %d deep", TS_MAX_NESTING);
   return ts_memdup(a->p->ir->arena, &node, sizeof node);
 }
 

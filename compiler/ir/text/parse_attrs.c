@@ -13,8 +13,7 @@ typedef struct {
 void ts_charge_expansion(ts_parser *p, size_t bytes, ts_loc loc) {
   p->expanded += bytes;
   if (p->expanded > FREE_EXPANSION + EXPANSION_FACTOR * p->s.source->length)
-    ts_scan_fail(&p->s, loc, "aliases and resources expand to more than %d times the file, which is tilesim's limit",
-                 EXPANSION_FACTOR);
+    ts_scan_limit(&p->s, loc, "aliases and resources expand to more than %d times the file", EXPANSION_FACTOR);
 }
 
 const void *ts_use_alias(ts_parser *p, const ts_map *aliases, ts_word name, ts_loc loc) {
@@ -94,6 +93,8 @@ static ts_attr *parse_array_items(ts_parser *p, const ts_type *type, const char 
   ts_attr_list items = {room, 0, TS_COUNT(room)};
   TS_EACH_ITEM(&p->s, closing) {
     ts_loc loc = ts_here(&p->s);
+    if (items.count == TS_MOST_ITEMS)
+      ts_scan_limit(&p->s, loc, "this list has more than %d entries", TS_MOST_ITEMS);
     TS_PUSH(p->scratch, &items, ts_parse_attr(p, type));
     if (*closing == '>' && ((*TS_LAST(&items))->type != type || (*TS_LAST(&items))->kind > TS_ATTR_FLOAT))
       ts_scan_fail(&p->s, loc, "this is not a constant of type %s", type->text);
@@ -118,7 +119,7 @@ typedef struct {
 
 static void add_field(ts_parser *p, field_list *fields, const char *name, const ts_attr *value, ts_loc loc) {
   if (fields->names.count == TS_MOST_ATTRIBUTES)
-    ts_scan_fail(&p->s, loc, "there are more than %d entries here, which is tilesim's limit", TS_MOST_ATTRIBUTES);
+    ts_scan_limit(&p->s, loc, "there are more than %d entries here", TS_MOST_ATTRIBUTES);
   TS_EACH(earlier, &fields->names)
     if (ts_same_name(*earlier, name) && strcmp(name, TS_BARE_FIELD) != 0)
       ts_scan_fail(&p->s, loc, "`%s` is given twice", name);

@@ -133,7 +133,7 @@ static const ts_type *parse_shaped(ts_parser *p, ts_type_kind kind, ts_loc loc) 
   for (int i = 0; i < type.rank; i++)
     known = ts_saturating_mul(known, TS_MAX(shape[i], 1));
   if (known > MOST_ELEMENTS)
-    ts_scan_fail(s, loc, "this type has more than 2^40 elements, which is tilesim's limit");
+    ts_scan_limit(s, loc, "this type has more than 2^40 elements");
   return ts_intern_type(p->ir, &type);
 }
 

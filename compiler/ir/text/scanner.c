@@ -4,14 +4,26 @@
 
 void ts_scan_abandon(ts_scanner *s) { longjmp(s->failed, 1); }
 
+static _Noreturn void fail(ts_scanner *s, ts_loc loc) {
+  if (s->reading && s->reading->loc.line != loc.line)
+    ts_note(s->diags, s->reading->loc, "in this %s", ts_op_name(s->reading));
+  ts_scan_abandon(s);
+}
+
 void ts_scan_fail(ts_scanner *s, ts_loc loc, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   ts_error(s->diags, loc, "%s", ts_vformat(s->arena, format, arguments));
   va_end(arguments);
-  if (s->reading && s->reading->loc.line != loc.line)
-    ts_note(s->diags, s->reading->loc, "in this %s", ts_op_name(s->reading));
-  ts_scan_abandon(s);
+  fail(s, loc);
+}
+
+void ts_scan_limit(ts_scanner *s, ts_loc loc, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  ts_limit(s->diags, loc, "%s, which is tilesim's limit", ts_vformat(s->arena, format, arguments));
+  va_end(arguments);
+  fail(s, loc);
 }
 
 static const char *describe_next(ts_scanner *s) {

@@ -32,6 +32,7 @@ typedef struct {
 void ts_scan_start(ts_scanner *s);
 _Noreturn void ts_scan_abandon(ts_scanner *s); // after recording a diagnostic
 _Noreturn void ts_scan_fail(ts_scanner *s, ts_loc loc, const char *format, ...) TS_PRINTF(3);
+_Noreturn void ts_scan_limit(ts_scanner *s, ts_loc loc, const char *format, ...) TS_PRINTF(3);
 _Noreturn void ts_scan_expected(ts_scanner *s, const char *what);
 
 static inline char ts_peek(const ts_scanner *s) { return *s->cursor.at; }

@@ -66,23 +66,20 @@ static void add_net(ts_router *router, const flow_list *flows, uint32_t ids, ts_
   TS_PUSH(router->arena, &((ts_net *)*twin)->sources, flows->items[0]->source);
 }
 
-static uint32_t ids_to(const flow_list *flows, ts_node dest) {
-  uint32_t ids = 0;
-  TS_EACH(flow, flows)
-    ids |= (*flow)->dest == dest ? (*flow)->ids : 0;
-  return ids;
-}
-
 static void add_nets_of_source(ts_router *router, const flow_list *flows, ts_map *by_ends) {
   uint32_t left = 0;
-  TS_EACH(flow, flows)
+  ts_map ids_to = {0};
+  TS_EACH(flow, flows) {
+    void **ids = ts_map_slot_int(router->arena, &ids_to, (uint64_t)(*flow)->dest);
+    *ids = (void *)((uintptr_t)*ids | (*flow)->ids);
     left |= (*flow)->ids;
+  }
   if (!left)
     add_net(router, flows, 0, by_ends);
   while (left) {
     uint32_t lowest = left & -left, alike = left;
     TS_EACH(flow, flows) {
-      uint32_t ids = ids_to(flows, (*flow)->dest);
+      uint32_t ids = (uintptr_t)ts_map_get_int(&ids_to, (uint64_t)(*flow)->dest);
       alike &= ids & lowest ? ids : ~ids;
     }
     add_net(router, flows, alike, by_ends);
