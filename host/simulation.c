@@ -176,6 +176,9 @@ bool ts_simulation_proceed(ts_simulation *simulation, uint64_t cycles) {
     simulation->full = ts_explain_rest(array);
   } else if (simulation->races && simulation->sequence && array->ended && array->controller.actor.activity == TS_IDLE) {
     ts_races_finish(simulation->races);
+    if (!simulation->ended_once)
+      ts_check_releases(array);
+    simulation->ended_once = true;
   }
   return simulation->under_way;
 }

@@ -46,7 +46,7 @@ typedef struct ts_simulation {
   ts_txn txn;
 
   bool is_experiment; // it is run to answer a question about another, and needs no advice of its own
-  bool ran, under_way;
+  bool ran, under_way, ended_once;
   ts_map streams;     // of a dynamic sequence, by the values that they were built for
   ts_fifo_names full; // in the last deadlock's cycle
   uint64_t cycles;

@@ -10,6 +10,8 @@
 #define TS_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define TS_LIKELY(x) __builtin_expect(!!(x), 1)
 #define TS_UNLIKELY(x) __builtin_expect(!!(x), 0)
+#define TS_NEVER_INLINE __attribute__((noinline)) // keeps a rare path's registers out of a hot function
+#define TS_ALWAYS_INLINE inline __attribute__((always_inline))
 #define TS_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 // GCC's name for it; older clang only answers a question.

@@ -66,8 +66,8 @@ bool ts_footprints_meet(const ts_footprint *a, uint64_t skipped, const ts_footpr
                         int64_t *credit) {
   ts_arena arena = {0};
   rows all = {0};
-  add_rows(&arena, &all, a, skipped, 0, credit);
   add_rows(&arena, &all, b, 0, 1, credit);
+  add_rows(&arena, &all, a, skipped, 0, credit);
   if (all.count)
     qsort(all.items, all.count, sizeof(row), lowest_first);
   uint64_t ends[2] = {0, 0};

@@ -33,13 +33,14 @@ typedef enum ts_actor_kind {
 typedef enum ts_activity { TS_ACTIVITIES(TS_ACTIVITY_ENUMERATOR) TS_ACTIVITY_COUNT } ts_activity;
 
 typedef struct ts_actor {
-  uint64_t wake; // the cycle of its next step
-  uint32_t rank; // by position: ties break on it
-  uint32_t slot; // in the fast engine's queue
+  uint64_t wake;  // the cycle of its next step
+  uint32_t rank;  // by position: ties break on it
+  uint32_t place; // among the actors, for the fast engine
   void (*step)(ts_array *array, struct ts_actor *actor);
   ts_actor_kind kind;
-  uint32_t id;   // in order of creation
-  ts_tile *tile; // NULL for the controller
+  uint32_t id;          // in order of creation
+  ts_tile *tile;        // NULL for the controller
+  struct ts_life *life; // for sim/analysis/order.c
 
   ts_activity activity;
   void *culprit; // the ts_lock, ts_mover, ts_tile, ts_arbiter or ts_channel that the activity names

@@ -75,6 +75,7 @@ ts_array *ts_array_create(const ts_image *image, size_t config, const ts_array_o
   *array = (ts_array){.engine = options->engine,
                       .device = device,
                       .timing = ts_timing_of(device->arch),
+                      .semaphores = device->model->semaphore_locks,
                       .options = *options,
                       .image = image,
                       .config = first,
@@ -125,6 +126,7 @@ static void reset_tile(ts_array *array, ts_tile *tile) {
   if (ports) {
     memset(ports, 0, offsetof(ts_switch, pipes));
     memset(ports->arbiters, 0, sizeof ports->arbiters);
+    ports->version++;
     array->routes_stale = true;
   }
 }
@@ -165,10 +167,17 @@ void ts_array_configure(ts_array *array, const ts_config *config) {
   ts_apply_writes(array, &config->writes);
 }
 
+void ts_array_listen(ts_array *array, ts_event_kind kind, ts_notice *notice, ts_observer *observer) {
+  ts_listener **end = &array->listeners[kind];
+  while (*end)
+    end = &(*end)->next;
+  *end = ts_memdup(&array->arena, &(ts_listener){notice, observer}, sizeof **end);
+}
+
 void ts_array_observe(ts_array *array, ts_observer *observer) {
   for (int kind = 0; kind < TS_EVENT_KIND_COUNT; kind++)
     if (observer->kinds >> kind & 1)
-      TS_PUSH(&array->arena, &array->observers[kind], observer);
+      ts_array_listen(array, kind, observer->notice, observer);
 }
 
 #define MESSAGE()                                                                                                      \

@@ -33,6 +33,7 @@ typedef struct ts_switch {
   ts_router *routers[TS_MAX_PORTS];
   ts_mover *dead_ends[2][TS_MAX_PORTS]; // by ts_port_side
   ts_arbiter arbiters[TS_ARBITERS];
+  uint32_t version; // rises with each change of its registers
 } ts_switch;
 
 struct ts_tile {
@@ -78,6 +79,7 @@ struct ts_array {
   const ts_timing *timing;
   uint32_t tick_shift; // ticks are cycles shifted left by this
   ts_actor *stepping;  // NULL outside the run
+  bool semaphores;     // or AIE1's binary locks
   bool ended, at_rest, routes_stale;
   uint64_t start, last_activity; // the span that is reported begins at `start`
 
@@ -96,9 +98,10 @@ struct ts_array {
   ts_host_buffer *arguments[TS_MOST_ARGUMENTS];
   TS_VEC(ts_host_buffer *) externals;
   ts_ddr ddr;
+  uint64_t decodings;       // of BDs
   struct ts_tracer *tracer; // NULL until a design arms a trace unit
 
-  TS_VEC(ts_observer *) observers[TS_EVENT_KIND_COUNT];
+  ts_listener *listeners[TS_EVENT_KIND_COUNT];
   void *engine_state;
   ts_arena arena;
 };
@@ -108,6 +111,8 @@ ts_array *ts_array_create(const ts_image *image, size_t config, const ts_array_o
 void ts_array_destroy(ts_array *array);
 void ts_array_configure(ts_array *array, const ts_config *config); // resets all but memory first
 void ts_array_observe(ts_array *array, ts_observer *observer);
+// For frequent events, a function of their own.
+void ts_array_listen(ts_array *array, ts_event_kind kind, ts_notice *notice, ts_observer *observer);
 
 // From `start` to the last cycle in which anything was simulated, both included.
 static inline uint64_t ts_cycles_run(const ts_array *array) {
@@ -157,15 +162,17 @@ static inline void ts_wake(ts_array *array, ts_actor *actor, uint64_t cycle) {
   array->engine->rescheduled(array, actor);
 }
 
-static inline void ts_deliver_event(ts_array *array, ts_event_kind kind, const ts_event *event) {
-  for (size_t i = 0; i < array->observers[kind].count; i++) {
-    ts_observer *observer = array->observers[kind].items[i];
-    observer->notice(observer, array, event);
-  }
-}
-
-// ts_emit(array, (ts_event){...}). A macro, because copying the event would wait for all earlier stores to land.
-#define ts_emit(array, ...) ts_deliver_event(array, (__VA_ARGS__).kind, &(__VA_ARGS__))
+// ts_emit(array, (ts_event){...}). A macro, so that the event is built in place, and only if someone listens.
+#define ts_emit(array, ...)                                                                                            \
+  do {                                                                                                                 \
+    const ts_listener *ts_next = (array)->listeners[(__VA_ARGS__).kind];                                               \
+    if (ts_next) {                                                                                                     \
+      const ts_event ts_emitted = __VA_ARGS__;                                                                         \
+      do                                                                                                               \
+        ts_next->notice(ts_next->observer, array, &ts_emitted);                                                        \
+      while ((ts_next = ts_next->next));                                                                               \
+    }                                                                                                                  \
+  } while (0)
 
 static inline void ts_account(const ts_array *array, ts_actor *actor) {
   if (array->now > array->start)

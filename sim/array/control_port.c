@@ -1,6 +1,6 @@
 // A control packet is a packet header and then commands, each of one word and up to four of data.
 // Source: AM020, chapter 2; mlir-aie's AIETargetNPU.cpp.
-#include "sim/array/array.h"
+#include "sim/array/job.h"
 #include "sim/array/names.h"
 
 enum { WRITE, READ, WRITE_AND_REPLY, REPLY_PACKET_TYPE = 7 };

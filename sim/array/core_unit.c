@@ -1,4 +1,4 @@
-#include "sim/array/array.h"
+#include "sim/array/job.h"
 #include "sim/array/names.h"
 
 #include <string.h>

@@ -12,12 +12,12 @@ ts_descriptor *ts_descriptor_at(ts_array *array, ts_tile *tile, int id) {
 
 const ts_descriptor *ts_descriptor_decoded(ts_array *array, ts_tile *tile, int id) {
   ts_descriptor *descriptor = ts_descriptor_at(array, tile, id);
-  if (!descriptor->decoded) {
+  if (!descriptor->decoding) {
     ts_bd_unpack(tile->registers, descriptor->words, &descriptor->bd);
     descriptor->length = descriptor->bd.length += tile->registers->length_bias;
     descriptor->pattern = ts_pattern_of(&descriptor->bd, tile->model->dimensions);
     descriptor->extent = ts_pattern_extent(&descriptor->pattern, descriptor->length);
-    descriptor->decoded = true;
+    descriptor->decoding = ++array->decodings;
   }
   return descriptor;
 }
@@ -151,15 +151,17 @@ bool ts_channel_read_bd(ts_array *array, ts_channel *channel, int id) {
 
   transfer->next = bd->use_next ? (int)bd->next : -1;
   transfer->address = ts_bd_byte_address(bd);
-  if (bd->iteration_wrap || bd->iteration_current)
+  bool iterates = bd->iteration_wrap || bd->iteration_current;
+  if (iterates)
     transfer->address += next_iteration(tile, descriptor);
-  if (array->device->model->semaphore_locks)
+  if (array->semaphores)
     choose_locks(array, channel, bd);
   else
     choose_binary_lock(channel, descriptor);
   transfer->extent = descriptor->extent;
   transfer->burst_bytes = ts_burst_bytes(bd->burst);
   transfer->tlast = !bd->tlast_suppress;
+  transfer->decoding = descriptor->decoding;
 
   uint64_t room;
   bool header = channel->direction == TS_MM2S && bd->packet_enable;
@@ -172,6 +174,12 @@ bool ts_channel_read_bd(ts_array *array, ts_channel *channel, int id) {
   transfer->length = transfer->allowed = header + descriptor->length;
   if (TS_UNLIKELY(descriptor->extent > room / 4))
     transfer->allowed = header + ts_pattern_words_below(&descriptor->pattern, descriptor->length, room / 4);
+  if (tile->kind != TS_TILE_SHIM && !iterates && !bd->ab_mode && !array->ended) {
+    descriptor->reader = channel;
+    descriptor->reader_control = channel->control;
+    descriptor->transfer = *transfer;
+    descriptor->walk = channel->walk;
+  }
   return !array->ended;
 }
 

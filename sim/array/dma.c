@@ -1,4 +1,4 @@
-#include "sim/array/array.h"
+#include "sim/array/job.h"
 #include "sim/array/names.h"
 #include "sim/array/trace/tracer.h"
 
@@ -10,11 +10,11 @@ static uint32_t control_field(const ts_channel *channel, ts_field_id field) {
 
 static bool on_shim(const ts_channel *channel) { return channel->actor.tile->kind == TS_TILE_SHIM; }
 
-static bool out_of_order(const ts_channel *channel) {
+static inline bool out_of_order(const ts_channel *channel) {
   return channel->control && channel->direction == TS_S2MM && control_field(channel, TS_CONTROL_OUT_OF_ORDER);
 }
 
-static void start_job(ts_array *array, ts_channel *channel, uint64_t words, uint64_t ready) {
+static TS_ALWAYS_INLINE void start_job(ts_array *array, ts_channel *channel, uint64_t words, uint64_t ready) {
   bool sends = channel->direction == TS_MM2S;
   bool until_tlast = !sends && channel->control && control_field(channel, TS_CONTROL_FINISH_ON_TLAST);
   ts_set_activity(array, &channel->actor, TS_STREAMING, &channel->mover);
@@ -22,9 +22,9 @@ static void start_job(ts_array *array, ts_channel *channel, uint64_t words, uint
 }
 
 // A word outside memory is a fault only if it really moves, so it is given a harmless place to move to.
-static void move_some(ts_array *array, ts_channel *channel, uint64_t ready) {
+static TS_ALWAYS_INLINE void move_some(ts_array *array, ts_channel *channel, uint64_t ready) {
   uint64_t words = channel->transfer.allowed - channel->transfer.done;
-  if (!words) {
+  if (TS_UNLIKELY(!words)) {
     ts_walk_words(&channel->walk, &channel->spare);
     words = 1;
   } else if (on_shim(channel)) {
@@ -34,10 +34,10 @@ static void move_some(ts_array *array, ts_channel *channel, uint64_t ready) {
   start_job(array, channel, words, ready);
 }
 
-static void begin_bd(ts_array *array, ts_channel *channel, uint64_t ready) {
+static TS_ALWAYS_INLINE void begin_bd(ts_array *array, ts_channel *channel, uint64_t ready) {
   const ts_transfer *transfer = &channel->transfer;
   ts_emit(array, (ts_event){TS_EVENT_BD_START, &channel->actor});
-  if (!transfer->length) {
+  if (TS_UNLIKELY(!transfer->length)) {
     channel->state = TS_CHANNEL_DRAINING;
     ts_set_activity(array, &channel->actor, TS_BUSY, NULL);
     ts_wake(array, &channel->actor, ready);
@@ -55,22 +55,32 @@ static void granted(ts_array *array, ts_actor *actor) {
   begin_bd(array, channel, array->now + ts_jittered(array, array->timing->dma_wake[channel->direction]));
 }
 
-static void acquire(ts_array *array, ts_channel *channel) {
+static TS_ALWAYS_INLINE void acquire(ts_array *array, ts_channel *channel) {
   const ts_transfer *transfer = &channel->transfer;
   channel->state = TS_CHANNEL_ACQUIRING;
   if (!transfer->acquire || ts_lock_acquire(array, transfer->acquire, &channel->waiter, transfer->acquire_amount))
     begin_bd(array, channel, array->now + ts_jittered(array, array->timing->bd_gap));
 }
 
-static void await_header(ts_array *array, ts_channel *channel) {
+static TS_NEVER_INLINE void await_header(ts_array *array, ts_channel *channel) {
   channel->state = TS_CHANNEL_HEADER;
   ts_walk_words(&channel->walk, &channel->spare);
   start_job(array, channel, 1, array->now);
 }
 
 static void go_to_bd(ts_array *array, ts_channel *channel, int id) {
-  if (ts_channel_read_bd(array, channel, id))
-    acquire(array, channel);
+  const ts_descriptor *descriptor = id < TS_MAX_BDS ? channel->actor.tile->bds[id] : NULL;
+  if (descriptor && descriptor->reader == channel && descriptor->reader_control == channel->control) {
+    channel->transfer = descriptor->transfer;
+    if (ts_walk_is_linear(&descriptor->walk) && !descriptor->walk.header_pending)
+      ts_walk_words(&channel->walk, descriptor->walk.base);
+    else
+      channel->walk = descriptor->walk;
+    channel->walk.pad_value = channel->pad_value;
+  } else if (!ts_channel_read_bd(array, channel, id)) {
+    return;
+  }
+  acquire(array, channel);
 }
 
 static void run_chain(ts_array *array, ts_channel *channel) {
@@ -92,7 +102,7 @@ static void go_idle(ts_array *array, ts_channel *channel) {
   ts_set_activity(array, &channel->actor, TS_IDLE, NULL);
 }
 
-static void end_task(ts_array *array, ts_channel *channel) {
+static TS_NEVER_INLINE void end_task(ts_array *array, ts_channel *channel) {
   channel->tasks++;
   ts_emit(array, (ts_event){TS_EVENT_TASK_END, &channel->actor, NULL, channel->task.token});
   if (channel->task.token) {
@@ -110,9 +120,9 @@ static void end_task(ts_array *array, ts_channel *channel) {
   }
 }
 
-static bool ends_chain(const ts_channel *channel) { return channel->transfer.next < 0 || out_of_order(channel); }
+static inline bool ends_chain(const ts_channel *channel) { return channel->transfer.next < 0 || out_of_order(channel); }
 
-static void end_bd(ts_array *array, ts_channel *channel) {
+static TS_ALWAYS_INLINE void end_bd(ts_array *array, ts_channel *channel) {
   const ts_transfer *transfer = &channel->transfer;
   channel->bds++;
   ts_emit(array, (ts_event){TS_EVENT_BD_END, &channel->actor});
@@ -128,12 +138,9 @@ static void end_bd(ts_array *array, ts_channel *channel) {
   }
 }
 
-static void moved(ts_array *array, ts_channel *channel) {
+static TS_NEVER_INLINE void see_what_follows(ts_array *array, ts_channel *channel) {
   ts_transfer *transfer = &channel->transfer;
-  ts_job_finish(array, &channel->mover);
-  channel->words += channel->mover.moved;
-  transfer->done += channel->mover.moved;
-  if (TS_UNLIKELY(transfer->done > transfer->allowed) && ts_drops_trace(array, channel))
+  if (transfer->done > transfer->allowed && ts_drops_trace(array, channel))
     transfer->allowed = transfer->done;
   if (transfer->done > transfer->allowed) {
     ts_channel_stray(array, channel);
@@ -153,9 +160,21 @@ static void moved(ts_array *array, ts_channel *channel) {
   }
 }
 
+static inline void moved(ts_array *array, ts_channel *channel) {
+  ts_transfer *transfer = &channel->transfer;
+  ts_job_finish(array, &channel->mover);
+  channel->words += channel->mover.moved;
+  transfer->done += channel->mover.moved;
+  if (transfer->done == transfer->length && transfer->done == transfer->allowed && !on_shim(channel) &&
+      !channel->mover.job.until_tlast)
+    end_bd(array, channel);
+  else
+    see_what_follows(array, channel);
+}
+
 static void step(ts_array *array, ts_actor *actor) {
   ts_channel *channel = (ts_channel *)actor;
-  switch (channel->state) {
+  switch (__builtin_expect(channel->state, TS_CHANNEL_MOVING)) {
   case TS_CHANNEL_MOVING: moved(array, channel); break;
   case TS_CHANNEL_DRAINING: end_bd(array, channel); break;
   case TS_CHANNEL_STARTING:

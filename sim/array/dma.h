@@ -18,17 +18,6 @@
 enum { TS_LONGEST_QUEUE = 4 };
 struct ts_host_buffer;
 
-// One of a tile's BDs, with what a channel needs of it worked out once.
-typedef struct ts_descriptor {
-  uint32_t words[TS_MAX_BD_WORDS];
-  const ts_txn_origin *origin; // of its last write
-  bool decoded;
-  ts_bd bd;
-  ts_pattern pattern;
-  uint64_t length, extent; // words
-  bool second_buffer;      // AIE1's A/B mode: B is next
-} ts_descriptor;
-
 typedef struct ts_task {
   uint32_t bd, repeats;
   bool token;
@@ -45,9 +34,27 @@ typedef struct ts_transfer {
   uint64_t extent;
   ts_lock *acquire, *release;
   int acquire_amount, release_amount;
+  uint64_t decoding; // the descriptor's
   uint32_t burst_bytes;
   bool tlast;
 } ts_transfer;
+
+// One of a tile's BDs, with what a channel needs of it worked out once.
+typedef struct ts_descriptor {
+  uint32_t words[TS_MAX_BD_WORDS];
+  const ts_txn_origin *origin; // of its last write
+  uint64_t decoding;           // unique in the array, or 0 if it has been written since the last
+  ts_bd bd;
+  ts_pattern pattern;
+  uint64_t length, extent; // words
+  bool second_buffer;      // AIE1's A/B mode: B is next
+
+  // The last reading, if the next by that channel under that control word will be the same.
+  const struct ts_channel *reader;
+  uint32_t reader_control;
+  ts_transfer transfer;
+  ts_walker walk;
+} ts_descriptor;
 
 typedef enum ts_channel_state {
   TS_CHANNEL_IDLE,

@@ -35,7 +35,17 @@ typedef struct ts_event {
   int64_t amount;
 } ts_event;
 
-typedef struct ts_observer {
-  void (*notice)(struct ts_observer *observer, ts_array *array, const ts_event *event);
+typedef struct ts_observer ts_observer;
+typedef void ts_notice(ts_observer *observer, ts_array *array, const ts_event *event);
+
+struct ts_observer {
+  ts_notice *notice;
   uint32_t kinds; // bit k asks for events of kind k
-} ts_observer;
+};
+
+// An observer's interest in one kind of event.
+typedef struct ts_listener {
+  ts_notice *notice;
+  ts_observer *observer;
+  struct ts_listener *next;
+} ts_listener;

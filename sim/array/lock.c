@@ -3,25 +3,37 @@
 #include "sim/array/array.h"
 #include "sim/array/names.h"
 
-bool ts_lock_try(ts_array *array, ts_lock *lock, ts_actor *actor, int amount) {
-  int units = 1;
-  if (!array->device->model->semaphore_locks) {
+// The units that it takes, or -1 if it must wait.
+static inline int take(const ts_array *array, ts_lock *lock, int amount) {
+  if (TS_UNLIKELY(!array->semaphores)) {
     if (lock->held || (amount != TS_ANY_VALUE && amount != lock->value))
-      return false;
+      return -1;
     lock->held = true;
-  } else {
-    if (amount < 0 ? lock->value < -amount : lock->value != amount)
-      return false;
-    units = amount < 0 ? -amount : 0;
-    lock->value -= units;
+    return 1;
   }
+  if (amount >= 0)
+    return lock->value == amount ? 0 : -1;
+  if (lock->value < -amount)
+    return -1;
+  lock->value += amount;
+  return -amount;
+}
+
+static TS_ALWAYS_INLINE bool try_for(ts_array *array, ts_lock *lock, ts_actor *actor, int amount) {
+  int units = take(array, lock, amount);
+  if (units < 0)
+    return false;
   lock->acquired += units;
   ts_emit(array, (ts_event){TS_EVENT_ACQUIRE, actor, lock, units});
   return true;
 }
 
+bool ts_lock_try(ts_array *array, ts_lock *lock, ts_actor *actor, int amount) {
+  return try_for(array, lock, actor, amount);
+}
+
 bool ts_lock_acquire(ts_array *array, ts_lock *lock, ts_lock_waiter *waiter, int amount) {
-  if (ts_lock_try(array, lock, waiter->actor, amount))
+  if (try_for(array, lock, waiter->actor, amount))
     return true;
   ts_lock_waiter **end = &lock->waiters;
   while (*end)
@@ -34,10 +46,10 @@ bool ts_lock_acquire(ts_array *array, ts_lock *lock, ts_lock_waiter *waiter, int
 }
 
 // A grant changes the value, which may suit a waiter that was passed over.
-static void serve(ts_array *array, ts_lock *lock) {
+static TS_ALWAYS_INLINE void serve(ts_array *array, ts_lock *lock) {
   for (ts_lock_waiter **link = &lock->waiters; *link;) {
     ts_lock_waiter *waiter = *link;
-    if (ts_lock_try(array, lock, waiter->actor, waiter->amount)) {
+    if (try_for(array, lock, waiter->actor, waiter->amount)) {
       *link = waiter->next;
       waiter->granted(array, waiter->actor);
       link = &lock->waiters;
@@ -47,14 +59,18 @@ static void serve(ts_array *array, ts_lock *lock) {
   }
 }
 
+static TS_NEVER_INLINE void overflow(ts_array *array, ts_lock *lock, ts_actor *actor, int amount, const ts_loc *loc) {
+  ts_array_fault(array, "lock-overflow", loc ? *loc : ts_actor_loc(array, actor),
+                 "%s releases %s by %d when it holds %d, but a lock counts from 0 to %d", ts_actor_name(array, actor),
+                 ts_lock_name(array, lock), amount, lock->value, array->device->model->max_lock_value);
+}
+
 void ts_lock_release(ts_array *array, ts_lock *lock, ts_actor *actor, int amount, const ts_loc *loc) {
-  const ts_arch_model *model = array->device->model;
-  int units = model->semaphore_locks ? amount : 1;
-  int value = model->semaphore_locks ? lock->value + amount : amount == TS_ANY_VALUE ? lock->value : amount;
-  if (TS_UNLIKELY(value < 0 || value > model->max_lock_value)) {
-    ts_array_fault(array, "lock-overflow", loc ? *loc : ts_actor_loc(array, actor),
-                   "%s releases %s by %d when it holds %d, but a lock counts from 0 to %d", ts_actor_name(array, actor),
-                   ts_lock_name(array, lock), amount, lock->value, model->max_lock_value);
+  int units = 1, value = amount == TS_ANY_VALUE ? lock->value : amount;
+  if (TS_LIKELY(array->semaphores))
+    value = lock->value + (units = amount);
+  if (TS_UNLIKELY((unsigned)value > (unsigned)array->device->model->max_lock_value)) {
+    overflow(array, lock, actor, amount, loc);
     return;
   }
   lock->value = value;

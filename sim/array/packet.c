@@ -1,4 +1,4 @@
-#include "sim/array/array.h"
+#include "sim/array/job.h"
 #include "sim/array/names.h"
 
 uint32_t ts_packet_masters(const ts_tile *tile, int port, uint32_t id, uint32_t *arbiter) {
@@ -37,17 +37,16 @@ static void grant(ts_array *array, ts_router *router) {
   forward(array, router, router->keep_count < router->output_count ? TS_ROUTER_HEADER : TS_ROUTER_PAYLOAD);
 }
 
-static void route(ts_array *array, ts_router *router) {
+static TS_NEVER_INLINE bool choose_outputs(ts_array *array, ts_router *router) {
   ts_tile *tile = router->actor.tile;
   ts_switch *ports = tile->stream_switch;
-  router->header = ts_mover_peeked(&router->mover);
   uint32_t arbiter, masters = ts_packet_masters(tile, router->port, ts_packet_id(router->header), &arbiter);
   if (!masters) {
     const ts_actor *sender = ts_sender(&router->mover);
-    ts_array_fault(array, "unroutable-packet", ts_actor_loc(array, sender),
-                   "a packet with id %u from %s has no route at %s: its header is 0x%08x", ts_packet_id(router->header),
-                   ts_actor_name(array, sender), ts_actor_name(array, &router->actor), router->header);
-    return;
+    return ts_array_fault(array, "unroutable-packet", ts_actor_loc(array, sender),
+                          "a packet with id %u from %s has no route at %s: its header is 0x%08x",
+                          ts_packet_id(router->header), ts_actor_name(array, sender),
+                          ts_actor_name(array, &router->actor), router->header);
   }
   router->output_count = 0;
   for (uint32_t drop = 0; drop < 2; drop++) {
@@ -57,6 +56,15 @@ static void route(ts_array *array, ts_router *router) {
         router->outputs[router->output_count++] = ports->pipes[__builtin_ctz(left)];
   }
   router->arbiter = &ports->arbiters[arbiter];
+  return true;
+}
+
+static void route(ts_array *array, ts_router *router) {
+  router->header = ts_mover_peeked(&router->mover);
+  uint64_t key = (uint64_t)router->actor.tile->stream_switch->version << 32 | ts_packet_id(router->header);
+  if (key != router->routed_for && !choose_outputs(array, router))
+    return;
+  router->routed_for = key;
   if (!router->arbiter->holder) {
     grant(array, router);
     return;

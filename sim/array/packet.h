@@ -30,6 +30,7 @@ typedef struct ts_router {
   ts_arbiter *arbiter;
   ts_pipe *outputs[TS_MAX_PORTS]; // those that keep the header come first
   uint32_t output_count, keep_count;
+  uint64_t routed_for; // the switch's version and the id for which those were chosen
 } ts_router;
 
 ts_router *ts_router_at(ts_array *array, ts_tile *tile, int port);

@@ -85,7 +85,8 @@ static void write_effects(ts_array *array, ts_tile *tile, ts_register at, uint32
   case TS_REG_BD:
     if (value != old)
       ts_emit(array, (ts_event){TS_EVENT_BD_WRITE, array->stepping, tile, at.index});
-    tile->bds[at.index]->decoded = false;
+    tile->bds[at.index]->decoding = 0;
+    tile->bds[at.index]->reader = NULL;
     tile->bds[at.index]->origin = array->origin;
     break;
   case TS_REG_CHANNEL_CONTROL: ts_channel_control(array, tile->channels[at.direction][at.index], value); break;
@@ -101,7 +102,8 @@ static void write_effects(ts_array *array, ts_tile *tile, ts_register at, uint32
   case TS_REG_MASTER_PORT:
   case TS_REG_SLAVE_PORT:
   case TS_REG_SHIM_MUX:
-  case TS_REG_SHIM_DEMUX: array->routes_stale |= value != old; break;
+  case TS_REG_SHIM_DEMUX: array->routes_stale |= value != old; // fall through
+  case TS_REG_SLAVE_SLOT: tile->stream_switch->version++; break;
   case TS_REG_CORE_CONTROL:
     ts_core_unit_control(array, ts_core_unit_at(array, tile), ts_field_get(map, TS_CORE_ENABLE, value),
                          ts_field_get(map, TS_CORE_RESET, value));

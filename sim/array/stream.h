@@ -28,12 +28,14 @@ typedef struct ts_schedule {
 } ts_schedule;
 
 typedef struct ts_pipe {
-  uint32_t *words; // a ring of the last `mask + 1` words, no fewer than any reader's capacity
+  uint32_t *words; // a ring of the last `word_mask + 1` words
   uint64_t *ends;  // a ring of the counts at which a word carries TLAST; the newest may lie ahead
-  uint64_t mask, put, end_count;
+  uint64_t mask;   // of the other rings, which are larger than any reader's capacity
+  uint64_t word_mask, put, end_count;
   ts_actor *source; // whose output it is; NULL behind a master port in packet mode
   ts_tile *tile;    // of that port
   int master;
+  bool direct;             // no packet port has been at either end
   struct ts_mover *writer; // the current or last one
   TS_VEC(struct ts_mover *) readers;
 
@@ -79,20 +81,30 @@ ts_pipe *ts_pipe_create(ts_array *array, ts_actor *source);
 // Makes `reader` one of the pipe's readers. A reader that is new to it sees only words put from now on.
 void ts_pipe_attach(ts_array *array, ts_pipe *pipe, ts_mover *reader, uint32_t latency, uint32_t capacity);
 
-// For actors.
-void ts_job_begin(ts_array *array, ts_mover *mover, uint64_t ready_cycle); // the one in `mover->job`
-static inline void ts_job_start(ts_array *array, ts_mover *mover, ts_job job, uint64_t ready_cycle) {
-  mover->job = job; // here, so that it is built in place
-  ts_job_begin(array, mover, ready_cycle);
-}
-void ts_job_finish(ts_array *array, ts_mover *mover); // when the job has woken its actor
-void ts_job_cancel(ts_array *array, ts_mover *mover);
-void ts_pipe_end_after(ts_pipe *pipe, uint64_t words); // before those words' job starts: the last carries TLAST
 static inline uint32_t ts_mover_peeked(const ts_mover *mover) {
-  return mover->input->words[mover->taken & mover->input->mask];
+  return mover->input->words[mover->taken & mover->input->word_mask];
 }
 
-// For engines.
-void ts_job_done_at(ts_array *array, ts_mover *mover, uint64_t last_tick);
+void ts_mover_send(ts_mover *mover, uint64_t until);
+void ts_mover_receive(ts_mover *mover, uint64_t until);
+void ts_pipe_fetch(ts_pipe *pipe, uint64_t until); // has its writer put that many words in all
+
 // Moves the job's words until `moved` is `count`, and whatever others must move for that.
-void ts_mover_catch_up(ts_mover *mover, uint64_t count);
+static inline void ts_mover_catch_up(ts_mover *mover, uint64_t count) {
+  if (mover->moved < count)
+    (mover->reads ? ts_mover_receive : ts_mover_send)(mover, count);
+}
+
+// Shortens the job if it ends on a TLAST that has been marked.
+void ts_mover_find_tlast(ts_mover *mover);
+static inline void ts_mover_end_at_tlast(ts_mover *mover) {
+  if (mover->job.until_tlast && mover->active && !mover->met_tlast && mover->input)
+    ts_mover_find_tlast(mover);
+}
+
+// Before those words' job starts: the last carries TLAST.
+static inline void ts_pipe_end_after(ts_pipe *pipe, uint64_t words) {
+  pipe->ends[pipe->end_count++ & pipe->mask] = pipe->put + words;
+  for (size_t i = 0; i < pipe->readers.count; i++)
+    ts_mover_end_at_tlast(pipe->readers.items[i]);
+}

@@ -157,10 +157,8 @@ const uint32_t *ts_walk_read(ts_walker *walk, uint32_t *scratch, uint64_t *count
     *count = 1;
     return &walk->header;
   }
-  if (walk->pattern.rank == 1 && !walk->pattern.padded) {
-    walk->index[0] += *count;
-    return walk->base + walk->index[0] - *count;
-  }
+  if (ts_walk_is_linear(walk))
+    return ts_walk_on(walk, *count);
   *count = TS_MIN(*count, TS_WALK_SCRATCH_WORDS);
   if (walk->pattern.padded)
     read_padded(walk, scratch, *count);
@@ -169,6 +167,6 @@ const uint32_t *ts_walk_read(ts_walker *walk, uint32_t *scratch, uint64_t *count
   return scratch;
 }
 
-void ts_walk_write(ts_walker *walk, const uint32_t *words, uint64_t count) {
+void ts_walk_scatter(ts_walker *walk, const uint32_t *words, uint64_t count) {
   transfer(walk, (uint32_t *)words, count, true);
 }

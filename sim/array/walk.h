@@ -55,4 +55,26 @@ uint64_t ts_walk_skip(ts_walker *walk, uint64_t most, uint64_t *offset);
 // Takes up to `*count` words, at least one, and sets `*count`. They are either in place or gathered into `scratch`.
 enum { TS_WALK_SCRATCH_WORDS = 1024 };
 const uint32_t *ts_walk_read(ts_walker *walk, uint32_t *scratch, uint64_t *count);
-void ts_walk_write(ts_walker *walk, const uint32_t *words, uint64_t count);
+void ts_walk_scatter(ts_walker *walk, const uint32_t *words, uint64_t count);
+
+static inline bool ts_walk_is_linear(const ts_walker *walk) { return walk->pattern.rank == 1 && !walk->pattern.padded; }
+
+// The next words of a linear walk.
+static inline uint32_t *ts_walk_on(ts_walker *walk, uint64_t count) {
+  walk->index[0] += count;
+  return walk->base + walk->index[0] - count;
+}
+
+static inline void ts_copy_words(uint32_t *to, const uint32_t *from, uint64_t count) {
+  if (count == 1)
+    *to = *from;
+  else
+    memmove(to, from, 4 * count);
+}
+
+static inline void ts_walk_write(ts_walker *walk, const uint32_t *words, uint64_t count) {
+  if (ts_walk_is_linear(walk))
+    ts_copy_words(ts_walk_on(walk, count), words, count);
+  else
+    ts_walk_scatter(walk, words, count);
+}

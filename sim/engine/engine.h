@@ -6,6 +6,13 @@
 extern const ts_engine ts_reference_engine; // every cycle, word by word
 extern const ts_engine ts_fast_engine;      // from event to event, in runs of words
 
+// For engines: a job's last word moves in that tick.
+static inline void ts_job_done_at(ts_array *array, ts_mover *mover, uint64_t last_tick) {
+  mover->done_at = (last_tick >> array->tick_shift) + 1;
+  if (mover->done_at < mover->actor->wake)
+    ts_wake(array, mover->actor, mover->done_at);
+}
+
 // Runs until cycle `until` begins. Returns false once the run has ended or come to rest.
 bool ts_advance(ts_array *array, uint64_t until);
 

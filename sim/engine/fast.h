@@ -1,24 +1,28 @@
-// The fast engine's parts: a queue of actors (fast.c), streams in runs (runs.c) and cores on threads (batch.c).
+// The fast engine's parts: an agenda of actors (fast.c), streams in runs (runs.c) and cores on threads (batch.c).
 #pragma once
 
 #include "sim/engine/engine.h"
 
-typedef struct ts_queued {
-  uint64_t key; // cycle, then rank
-  ts_actor *actor;
-} ts_queued;
+enum { TS_WHEEL_CYCLES = 512 };
+
+typedef struct ts_agenda {
+  size_t actors; // as many as there were when they got their places
+  size_t set_words, group_shift;
+  uint64_t first_beyond;               // no actor that is not on the wheel wakes earlier
+  uint64_t *sets;                      // for each cycle, a bit for each place; unused while a group is one actor
+  uint64_t busy[TS_WHEEL_CYCLES / 64]; // a bit for each cycle whose set has any
+  uint64_t groups[TS_WHEEL_CYCLES];    // for each cycle, a bit for each group of places that has any
+} ts_agenda;
 
 typedef struct ts_fast_state {
-  TS_VEC(ts_queued) queue; // a binary heap from index 1
+  ts_agenda agenda;
   TS_VEC(ts_core_unit *) pending;
   uint32_t batches_alone, pause; // still to run without threads, and how many the last such pause had
 } ts_fast_state;
 
 static inline ts_fast_state *ts_fast_state_of(ts_array *array) {
-  if (TS_UNLIKELY(!array->engine_state)) {
-    ts_fast_state *state = array->engine_state = TS_NEW(&array->arena, ts_fast_state);
-    TS_PUSH(&array->arena, &state->queue, (ts_queued){0});
-  }
+  if (TS_UNLIKELY(!array->engine_state))
+    array->engine_state = TS_NEW(&array->arena, ts_fast_state);
   return array->engine_state;
 }
 

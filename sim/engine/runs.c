@@ -34,15 +34,15 @@ static inline span scheduled(const ts_schedule *schedule, int64_t index) {
   return (span){0, end - index};
 }
 
-static void make_room(ts_array *array, ts_schedule *schedule, const ts_pipe *pipe) {
-  size_t stale = 0;
-  while (stale + 1 < schedule->runs.count && schedule->runs.items[stale + 1].first + pipe->mask < pipe->put)
-    stale++;
+static TS_NEVER_INLINE void make_room(ts_array *array, ts_schedule *schedule, const ts_pipe *pipe) {
+  size_t stale = schedule->runs.count - (schedule->runs.count > 0);
+  while (stale && schedule->runs.items[stale].first + pipe->mask >= pipe->put)
+    stale--;
   if (stale) {
     schedule->runs.count -= stale;
     memmove(schedule->runs.items, schedule->runs.items + stale, schedule->runs.count * sizeof(ts_run));
   }
-  TS_RESERVE(&array->arena, &schedule->runs, 2 * schedule->runs.count + 16);
+  TS_RESERVE(&array->arena, &schedule->runs, 2 * schedule->runs.count + 24);
 }
 
 static inline void append(ts_array *array, ts_schedule *schedule, const ts_pipe *pipe, span words) {
@@ -59,28 +59,39 @@ static inline uint64_t unplanned(const ts_mover *mover) {
   return mover->active ? mover->job.length - mover->planned : 0;
 }
 
-// Limits `words` by the room in a mover's outputs, for its words from `ahead` past the planned ones.
-static void limit_by_room(ts_mover *mover, uint64_t ahead, span *words) {
-  mover->visiting = true;
-  for (uint32_t i = 0; i < mover->job.output_count && words->count; i++) {
-    const ts_pipe *pipe = mover->job.outputs[i];
-    if (!pipe->readers.count)
-      words->count = 0;
-    TS_EACH(each, &pipe->readers) {
-      ts_mover *reader = *each;
-      int64_t freed = (int64_t)(pipe->plan.end + ahead - reader->capacity), beyond = freed - (int64_t)reader->plan.end;
-      span taken = {0};
-      if (beyond < 0) {
-        taken = scheduled(&reader->plan, freed);
-      } else if ((uint64_t)beyond < unplanned(reader) && !reader->visiting) {
-        taken = (span){reader->next_tick + beyond, unplanned(reader) - beyond};
-        if (reader->job.output_count)
-          limit_by_room(reader, beyond, &taken);
-      }
-      limit(words, taken.tick ? taken.tick + 1 : 0, taken.count);
+static span limit_by_onward_room(ts_mover *mover, uint64_t ahead, span words);
+
+// Limits `words` by the room in a pipe, for the words from `ahead` past the planned ones.
+static TS_ALWAYS_INLINE void limit_by_room(const ts_pipe *pipe, uint64_t ahead, span *words, bool direct) {
+  if (!pipe->readers.count)
+    words->count = 0;
+  for (size_t i = 0; i < pipe->readers.count; i++) {
+    ts_mover *reader = pipe->readers.items[i];
+    int64_t freed = (int64_t)(pipe->plan.end + ahead - reader->capacity), beyond = freed - (int64_t)reader->plan.end;
+    span taken = {0};
+    if (beyond < 0) {
+      // Lags never fall, so a reader whose latest is no hindrance is none for any word that it has planned.
+      bool in_time = !reader->plan.runs.count || freed + TS_LAST(&reader->plan.runs)->lag < (int64_t)words->tick;
+      taken = in_time ? (span){0, -beyond} : scheduled(&reader->plan, freed);
+    } else if ((uint64_t)beyond < unplanned(reader) && (direct || !reader->visiting)) {
+      taken = (span){reader->next_tick + beyond, unplanned(reader) - beyond};
+      if (!direct && reader->job.output_count)
+        taken = limit_by_onward_room(reader, beyond, taken);
     }
+    limit(words, taken.tick ? taken.tick + 1 : 0, taken.count);
   }
+}
+
+static TS_ALWAYS_INLINE void limit_by_outputs(ts_mover *mover, uint64_t ahead, span *words) {
+  mover->visiting = true;
+  for (uint32_t i = 0; i < mover->job.output_count && words->count; i++)
+    limit_by_room(mover->job.outputs[i], ahead, words, false);
   mover->visiting = false;
+}
+
+static span limit_by_onward_room(ts_mover *mover, uint64_t ahead, span words) {
+  limit_by_outputs(mover, ahead, &words);
+  return words;
 }
 
 static inline bool limit_by_arrival(const ts_mover *mover, span *words) {
@@ -91,8 +102,13 @@ static inline bool limit_by_arrival(const ts_mover *mover, span *words) {
   return true;
 }
 
-static void plan(ts_array *array, ts_mover *mover) {
-  if (mover->job.peek) {
+// What is known of a mover in advance. The ends of a direct pipe are most of them, and get code of their own.
+typedef enum role { ANY, DIRECT_SOURCE, DIRECT_SINK } role;
+
+static TS_ALWAYS_INLINE void plan(ts_array *array, ts_mover *mover, role is) {
+  bool reads = is == ANY ? mover->reads : is == DIRECT_SINK;
+  uint32_t outputs = is == ANY ? mover->job.output_count : is == DIRECT_SOURCE;
+  if (reads && mover->job.peek) {
     span first = {mover->next_tick};
     if (limit_by_arrival(mover, &first))
       ts_job_done_at(array, mover, first.tick);
@@ -100,15 +116,17 @@ static void plan(ts_array *array, ts_mover *mover) {
   }
   while (mover->planned < mover->job.length) {
     span words = {mover->next_tick, mover->job.length - mover->planned};
-    if (mover->reads && !limit_by_arrival(mover, &words))
+    if (reads && !limit_by_arrival(mover, &words))
       return;
-    if (mover->job.output_count)
-      limit_by_room(mover, 0, &words);
+    if (is == DIRECT_SOURCE)
+      limit_by_room(mover->job.outputs[0], 0, &words, true);
+    else if (outputs)
+      limit_by_outputs(mover, 0, &words);
     if (!words.count)
       return;
-    if (mover->reads)
+    if (reads)
       append(array, &mover->plan, mover->input, words);
-    for (uint32_t i = 0; i < mover->job.output_count; i++)
+    for (uint32_t i = 0; i < outputs; i++)
       append(array, &mover->job.outputs[i]->plan, mover->job.outputs[i], words);
     mover->planned += words.count;
     mover->next_tick = words.tick + words.count;
@@ -118,12 +136,22 @@ static void plan(ts_array *array, ts_mover *mover) {
 
 static inline bool is_open(const ts_mover *mover) { return mover->active && mover->done_at == TS_NEVER; }
 
+static inline void plan_direct(ts_array *array, const ts_pipe *pipe) {
+  if (pipe->writer && is_open(pipe->writer))
+    plan(array, pipe->writer, DIRECT_SOURCE);
+  for (size_t i = 0; i < pipe->readers.count; i++)
+    if (is_open(pipe->readers.items[i]))
+      plan(array, pipe->readers.items[i], DIRECT_SINK);
+}
+
 static void plan_downstream(ts_array *array, ts_mover *mover, const ts_mover *root) {
-  plan(array, mover);
-  for (uint32_t i = 0; i < mover->job.output_count; i++)
-    TS_EACH(reader, &mover->job.outputs[i]->readers)
-      if (is_open(*reader) && *reader != root)
-        plan_downstream(array, *reader, root);
+  plan(array, mover, ANY);
+  for (uint32_t i = 0; i < mover->job.output_count; i++) {
+    const ts_pipe *pipe = mover->job.outputs[i];
+    for (size_t j = 0; j < pipe->readers.count; j++)
+      if (is_open(pipe->readers.items[j]) && pipe->readers.items[j] != root)
+        plan_downstream(array, pipe->readers.items[j], root);
+  }
 }
 
 static bool writes_to(const ts_mover *writer, const ts_pipe *pipe) {
@@ -133,7 +161,7 @@ static bool writes_to(const ts_mover *writer, const ts_pipe *pipe) {
   return false;
 }
 
-void ts_runs_job_started(ts_array *array, ts_mover *mover) {
+static TS_NEVER_INLINE void plan_through_switches(ts_array *array, ts_mover *mover) {
   ts_mover *root = mover;
   for (ts_mover *writer; !root->job.peek && root->input && (writer = root->input->writer) && writer != root &&
                          is_open(writer) && writes_to(writer, root->input) && !writer->visiting;
@@ -142,6 +170,14 @@ void ts_runs_job_started(ts_array *array, ts_mover *mover) {
   for (ts_mover *on_the_way = mover; on_the_way != root; on_the_way = on_the_way->input->writer)
     on_the_way->visiting = false;
   plan_downstream(array, root, root);
+}
+
+void ts_runs_job_started(ts_array *array, ts_mover *mover) {
+  const ts_pipe *pipe = mover->reads ? mover->input : mover->job.outputs[0];
+  if (pipe && pipe->direct)
+    plan_direct(array, pipe);
+  else
+    plan_through_switches(array, mover);
 }
 
 // Forgets the words from `tick` on, and returns how many they were.

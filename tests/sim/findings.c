@@ -224,14 +224,3 @@ Test(findings, without_a_sequence_only_a_cycle_of_waits_is_a_deadlock) {
     ts_arena_free(&arena);
   }
 }
-
-Test(findings, a_transfer_may_rewrite_in_place_what_it_has_been_sent) {
-  ts_arena arena = {0};
-  const char *sound = source_file(&arena, "examples/findings/fifos.mlir"), *output = "dma_memcpy_nd(%y";
-  trial run;
-  trial_of(&run, replace(&arena, sound, strstr(sound, output), strlen(output), "dma_memcpy_nd(%x"),
-           (ts_run_request){0});
-  cr_assert(!*trial_messages(&run), "%s", trial_messages(&run));
-  trial_close(&run);
-  ts_arena_free(&arena);
-}

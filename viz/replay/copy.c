@@ -146,7 +146,7 @@ static _Noreturn void become_copy(ts_array *array, const ts_txn *sequence, int s
   if (!self.engine.reference)
     self.engine.core_due = self.engine.core_resumed = run_core;
   array->engine = &self.engine;
-  memset(array->observers, 0, sizeof array->observers); // the run proper has made the checks
+  memset(array->listeners, 0, sizeof array->listeners); // the run proper has made the checks
   ts_ledger_watch(&self.ledger, array);
   if (sequence)
     ts_controller_launch(array, sequence);

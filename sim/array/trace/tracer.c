@@ -1,6 +1,7 @@
 #include "sim/array/trace/tracer.h"
 
 #include "sim/array/array.h"
+#include "sim/array/job.h"
 #include "sim/array/names.h"
 
 enum {
