@@ -1,5 +1,7 @@
 #include "sim/array/walk.h"
 
+#include <wchar.h>
+
 static const uint32_t UNBOUNDED = UINT32_MAX;
 
 ts_pattern ts_pattern_of(const ts_bd *bd, int dimensions) {
@@ -92,62 +94,87 @@ uint64_t ts_pattern_words_below(const ts_pattern *pattern, uint64_t words, uint6
   return words;
 }
 
-// Rows of a constant size become single loads and stores.
-#define COPY_ROWS(words)                                                                                               \
-  for (uint64_t i = 0; i < rows; i++, to += to_step, from += from_step)                                                \
-    memmove(to, from, 4 * (size_t)(words));                                                                            \
-  break
+// One side of a copy of rows, in planes.
+typedef struct side {
+  uint32_t *words;
+  size_t row_step, plane_step;
+} side;
 
-static inline void copy_rows(uint32_t *to, size_t to_step, const uint32_t *from, size_t from_step, uint32_t row_words,
-                             uint64_t rows) {
-  switch (row_words) {
-  case 1: COPY_ROWS(1);
-  case 2: COPY_ROWS(2);
-  case 4: COPY_ROWS(4);
-  default: COPY_ROWS(row_words);
+// Rows of a constant size become single loads and stores, and so do a few of them.
+static TS_ALWAYS_INLINE void copy_planes_of(side to, side from, size_t row_words, size_t rows, size_t planes) {
+  for (; planes--; to.words += to.plane_step, from.words += from.plane_step) {
+#pragma GCC unroll 4
+    for (size_t row = 0; row < rows; row++)
+      memmove(to.words + row * to.row_step, from.words + row * from.row_step, 4 * row_words);
   }
 }
 
-// Copies between consecutive `words` and an unpadded walk, whole rows at a time where it can.
-static inline __attribute__((always_inline)) void transfer(ts_walker *walk, uint32_t *words, uint64_t count,
-                                                           bool write) {
+static TS_ALWAYS_INLINE void copy_rows_of(side to, side from, size_t row_words, size_t rows, size_t planes) {
+  switch (rows) {
+  case 2: copy_planes_of(to, from, row_words, 2, planes); break;
+  case 4: copy_planes_of(to, from, row_words, 4, planes); break;
+  default: copy_planes_of(to, from, row_words, rows, planes);
+  }
+}
+
+static TS_ALWAYS_INLINE void copy_rows(uint32_t *memory, const ts_walk_dimension *dimensions, uint32_t *words,
+                                       size_t row_words, size_t rows, size_t planes, bool write) {
+  side strided = {memory, dimensions[1].step, dimensions[2].step}, packed = {words, row_words, rows * row_words};
+  copy_rows_of(write ? strided : packed, write ? packed : strided, row_words, rows, planes);
+}
+
+// Copies between consecutive `words` and an unpadded walk, whole planes or rows at a time where it can.
+static TS_ALWAYS_INLINE void transfer(ts_walker *walk, uint32_t *words, uint64_t count, bool write) {
   const ts_walk_dimension *dimensions = walk->pattern.dimensions;
   uint32_t row = dimensions[0].size;
-  while (count) {
+  for (uint64_t moved; count; words += moved, count -= moved) {
     uint32_t *memory = walk->base + walk->index[0];
     for (uint32_t d = 1; d < walk->pattern.rank; d++)
       memory += (size_t)walk->index[d] * dimensions[d].step;
-    uint64_t moved;
     if (walk->index[0] || count < row) {
       moved = TS_MIN(count, row - walk->index[0]);
-      if (moved == 1)
-        *(write ? memory : words) = *(write ? words : memory);
-      else
-        memmove(write ? memory : words, write ? words : memory, 4 * moved);
+      ts_copy_words(write ? memory : words, write ? words : memory, moved);
       advance(walk, 0, moved);
-    } else {
-      uint64_t rows = dimensions[1].size - walk->index[1];
-      rows = rows * row <= count ? rows : count / row;
-      if (write)
-        copy_rows(memory, dimensions[1].step, words, row, row, rows);
-      else
-        copy_rows(words, row, memory, dimensions[1].step, row, rows);
-      advance(walk, 1, rows);
-      moved = rows * row;
+      continue;
     }
-    words += moved;
-    count -= moved;
+    uint64_t rows = dimensions[1].size - walk->index[1], planes = 1;
+    if (rows * row > count) {
+      advance(walk, 1, rows = count / row);
+    } else if (walk->index[1] || walk->pattern.rank < 3) {
+      advance(walk, 1, rows);
+    } else {
+      planes = dimensions[2].size - walk->index[2];
+      advance(walk, 2, planes = planes <= count && planes * rows * row <= count ? planes : count / (rows * row));
+    }
+    switch (row) {
+    case 1: copy_rows(memory, dimensions, words, 1, rows, planes, write); break;
+    case 2: copy_rows(memory, dimensions, words, 2, rows, planes, write); break;
+    case 4: copy_rows(memory, dimensions, words, 4, rows, planes, write); break;
+    case 8: copy_rows(memory, dimensions, words, 8, rows, planes, write); break;
+    default: copy_rows(memory, dimensions, words, row, rows, planes, write);
+    }
+    moved = planes * rows * row;
   }
 }
 
+// Padding first, all at once; then the data of each row.
 static void read_padded(ts_walker *walk, uint32_t *words, uint64_t count) {
-  for (uint64_t done = 0, offset, moved; done < count; done += moved) {
-    moved = ts_walk_skip(walk, count - done, &offset);
-    if (offset != TS_PADDING)
-      memcpy(words + done, walk->base + offset, 4 * moved);
-    else
-      for (uint64_t i = 0; i < moved; i++)
-        words[done + i] = walk->pad_value;
+  const ts_walk_dimension *row = walk->pattern.dimensions;
+  wmemset((wchar_t *)words, (wchar_t)walk->pad_value, count);
+  for (uint64_t moved, offset; count; words += moved, count -= moved) {
+    uint32_t at = walk->index[0], first = TS_MAX(at, row->before);
+    moved = TS_MIN(count, row->padded - at);
+    uint64_t end = TS_MIN(at + moved, (uint64_t)row->before + row->size);
+    walk->index[0] = first;
+    if (first < end && locate(walk, &offset)) {
+      if (row->step == 1)
+        ts_copy_words(words + (first - at), walk->base + offset, end - first);
+      else
+        for (uint64_t i = first; i < end; i++, offset += row->step)
+          words[i - at] = walk->base[offset];
+    }
+    walk->index[0] = at;
+    advance(walk, 0, moved);
   }
 }
 

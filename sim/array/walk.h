@@ -65,6 +65,13 @@ static inline uint32_t *ts_walk_on(ts_walker *walk, uint64_t count) {
   return walk->base + walk->index[0] - count;
 }
 
+// The host's own prefetcher is slow to start, and stops at the end of a page.
+static inline void ts_walk_prefetch(const ts_walker *walk, uint64_t count) {
+  enum { LINE_WORDS = 16 };
+  for (uint64_t i = 0; ts_walk_is_linear(walk) && i < count; i += LINE_WORDS)
+    __builtin_prefetch(walk->base + walk->index[0] + i);
+}
+
 static inline void ts_copy_words(uint32_t *to, const uint32_t *from, uint64_t count) {
   if (count == 1)
     *to = *from;
