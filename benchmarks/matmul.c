@@ -54,4 +54,14 @@ void bench_matmul(bench *run) {
                 1.5);
   bench_figure("with C kernels, speed on two threads over one", one.simulate_s / two.simulate_s, "");
   bench_figure("timing only, cycles simulated", timed.cycles / timed.simulate_s / 1e6, "million a second");
+
+  for (const char *const *name = WORDS("trace.json", "trace.vcd"); *name; name++)
+    bench_figure(ts_format(&run->arena, "timing only, time with --trace %s over without", *name),
+                 bench_tilesim_run(run, BENCH_REPEATS, WORDS(MATMUL, "--trace", bench_path(run, *name))).simulate_s /
+                     timed.simulate_s,
+                 "");
+  double sweep = bench_command(run, BENCH_REPEATS,
+                               WORDS(TS_PROGRAM, "sweep", MATMUL, "--set", "a*.depth=1,2,3", "--set", "b*.depth=1,2,3"))
+                     .process_s;
+  bench_figure("timing only, a sweep of nine variants over nine runs", sweep / (9 * timed.process_s), "");
 }

@@ -6,6 +6,7 @@
 #include "support/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 // Names are JSON strings, quotes and all.
 typedef struct track {
@@ -66,11 +67,15 @@ static const char *lock_name(perfetto *p, const ts_lock *lock) {
   return *slot ? *slot : (*slot = (void *)quoted(p, ts_lock_name(p->timeline.array, lock)));
 }
 
+// Microseconds, as two integers: printing a double takes longer than all the rest of an event.
+#define TIME "%" PRIu64 ".%05" PRIu64
+#define TIME_OF(us) (uint64_t) llrint(1e5 * (us)) / 100000, (uint64_t)llrint(1e5 * (us)) % 100000
+
 // An event that the caller closes.
 static FILE *begin_event(perfetto *p, char phase, const char *name, const ts_actor *actor, double cycle) {
   int process = process_of(p, actor->tile);
-  fprintf(p->timeline.file, ",\n{\"ph\":\"%c\",\"name\":%s,\"pid\":%d,\"tid\":%u,\"ts\":%.5f", phase, name, process,
-          thread_of(actor), cycle * p->us_per_cycle);
+  fprintf(p->timeline.file, ",\n{\"ph\":\"%c\",\"name\":%s,\"pid\":%d,\"tid\":%u,\"ts\":" TIME, phase, name, process,
+          thread_of(actor), TIME_OF(cycle * p->us_per_cycle));
   return p->timeline.file;
 }
 
@@ -79,8 +84,8 @@ static void switch_slice(perfetto *p, track *own, const char *next) {
   uint64_t now = p->timeline.array->now, cycles = now - own->since;
   if (own->slice && cycles) {
     FILE *file = begin_event(p, 'X', own->slice, own->actor, (double)own->since);
-    fprintf(file, ",\"dur\":%.5f,\"args\":{\"cycle\":%" PRIu64 ",\"cycles\":%" PRIu64,
-            TS_MAX(0, (double)cycles * p->us_per_cycle - APART), own->since, cycles);
+    fprintf(file, ",\"dur\":" TIME ",\"args\":{\"cycle\":%" PRIu64 ",\"cycles\":%" PRIu64,
+            TIME_OF(TS_MAX(0, (double)cycles * p->us_per_cycle - APART)), own->since, cycles);
     if (own->bd >= 0)
       fprintf(file, ",\"bd\":%d", own->bd);
     fputs("}}", file);
@@ -100,8 +105,8 @@ static void put_arrow(perfetto *p, const char *name, const ts_actor *from, uint6
   p->arrows++;
   fprintf(begin_event(p, 's', name, from, (double)(sent - TS_MIN(sent, INSIDE))),
           ",\"cat\":\"flow\",\"id\":%" PRIu64 "}", p->arrows);
-  fprintf(begin_event(p, 'f', name, to, (double)now + offset), ",\"cat\":\"flow\",\"bp\":\"e\",\"id\":%" PRIu64 "}",
-          p->arrows);
+  fprintf(begin_event(p, 'f', name, to, TS_MAX(0, (double)now + offset)),
+          ",\"cat\":\"flow\",\"bp\":\"e\",\"id\":%" PRIu64 "}", p->arrows);
 }
 
 // The controller's slices are its ops, which are named when they take effect.
@@ -121,8 +126,8 @@ static void notice_lock(perfetto *p, const ts_event *event) {
   ts_array *array = p->timeline.array;
   const ts_lock *lock = event->subject;
   int process = process_of(p, lock->tile);
-  fprintf(p->timeline.file, ",\n{\"ph\":\"C\",\"name\":%s,\"pid\":%d,\"ts\":%.5f,\"args\":{\"value\":%d}}",
-          lock_name(p, lock), process, (double)array->now * p->us_per_cycle, lock->value);
+  fprintf(p->timeline.file, ",\n{\"ph\":\"C\",\"name\":%s,\"pid\":%d,\"ts\":" TIME ",\"args\":{\"value\":%d}}",
+          lock_name(p, lock), process, TIME_OF((double)array->now * p->us_per_cycle), lock->value);
   if (event->kind == TS_EVENT_ACQUIRE && event->actor && event->actor->activity == TS_WAIT_LOCK)
     put_arrow(p, "\"release\"", array->stepping, array->now, event->actor, INSIDE);
 }

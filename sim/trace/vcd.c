@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { TEXT_BITS = 64, NUMBER_BITS = 32 };
@@ -46,7 +47,7 @@ static const char *actor_name(ts_array *array, const ts_actor *actor) {
 static void stamp(vcd *v) {
   const ts_array *array = v->timeline.array;
   if (v->stamped != array->now + 1)
-    fprintf(v->timeline.changes, "#%.0f\n", (double)array->now * 1e6 / array->options.machine->clock_mhz);
+    fprintf(v->timeline.changes, "#%lld\n", llrint((double)array->now * 1e6 / array->options.machine->clock_mhz));
   v->stamped = array->now + 1;
 }
 
