@@ -10,6 +10,8 @@
 static const char MAGIC[] = "\x93NUMPY";
 enum { MAGIC_BYTES = 6, PREFIX_BYTES = 10, HIGHEST_RANK = 64 };
 static const uint64_t LARGEST_ARRAY = UINT64_C(1) << 35;
+static const char TOO_LARGE[] =
+    "it is larger than the memory, or than the limit of 32 GiB (1 GiB for raw bytes from a pipe)";
 
 typedef struct layout {
   bool swapped, fortran;
@@ -115,28 +117,29 @@ static const char *read_contents(ts_arena *arena, FILE *file, const char *path, 
   if (regular && wanted > (uint64_t)status.st_size)
     return "it is cut short";
   if (wanted > LARGEST_ARRAY || !(array->pages = ts_pages_map(wanted, npy || regular)).data)
-    return "it is too large";
+    return TOO_LARGE;
   have = npy ? 0 : TS_MIN(have, wanted);
   memcpy(array->pages.data, prefix, have);
   array->shape.bytes = have + fread(array->pages.data + have, 1, wanted - have, file);
   if (ferror(file))
     return strerror(errno);
   if (npy ? array->shape.bytes < wanted : fgetc(file) != EOF)
-    return npy ? "it is cut short" : "it is too large";
-  return (order.swapped || order.fortran) && !reorder(array, order) ? "it is too large" : NULL;
+    return npy ? "it is cut short" : TOO_LARGE;
+  return (order.swapped || order.fortran) && !reorder(array, order) ? TOO_LARGE : NULL;
 }
 
 bool ts_read_array(ts_arena *arena, const char *path, ts_array_file *array, ts_diags *diags) {
   *array = (ts_array_file){0};
   if (!ts_check_array_name(path, diags))
     return false;
-  FILE *file = fopen(path, "rb");
+  FILE *file = fopen(path, "rbe");
   const char *problem = file ? read_contents(arena, file, path, array) : strerror(errno);
   if (file)
     fclose(file);
   if (problem)
     ts_pages_unmap(&array->pages);
-  return !problem || ts_error(diags, TS_NOWHERE, "cannot read '%s': %s", path, problem);
+  return !problem ||
+         (problem == TOO_LARGE ? ts_limit : ts_error)(diags, TS_NOWHERE, "cannot read '%s': %s", path, problem);
 }
 
 static ts_bytes npy_header(ts_arena *arena, ts_shape shape) {

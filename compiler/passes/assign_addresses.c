@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { DMA_ALIGNMENT = 4, EXTERNAL_ALIGNMENT = 4096 };
+enum { DMA_ALIGNMENT = 4, EXTERNAL_ALIGNMENT = 4096, MOST_BUFFERS = 4096 };
 
 typedef struct {
   int64_t start, end;
@@ -187,6 +187,8 @@ static bool refuse_memory(const layout *l, const request *unplaced) {
 }
 
 static bool lay_out(layout *l, bool packed) {
+  if (l->buffers->count > MOST_BUFFERS)
+    return ts_limit(l->pass->diags, l->buffers->items[MOST_BUFFERS]->loc, "a tile may have %d buffers", MOST_BUFFERS);
   if (!take_fixed(l))
     return false;
   if (l->open.count)
@@ -259,9 +261,11 @@ static bool read_scheme(const ts_pass *pass, const char *scheme, ts_loc loc, boo
 bool ts_assign_addresses(ts_pass *pass) {
   const ts_device *device = pass->device;
   bool *packed = TS_NEW_ARRAY(pass->scratch, bool, ts_tile_count(device));
-  uint64_t next_external = first_external_address(pass);
+  uint64_t next_external = first_external_address(pass), externals = 0;
   for (ts_op *op = pass->device_op; (op = ts_walk(op, pass->device_op));) {
     ts_coord at;
+    if (op->kind == TS_OP_AIE_EXTERNAL_BUFFER && ++externals > MOST_BUFFERS)
+      return ts_limit(pass->diags, op->loc, "a device may have %d external buffers", MOST_BUFFERS);
     if (op->kind == TS_OP_AIE_EXTERNAL_BUFFER && !place_external(pass, op, &next_external))
       return false;
     if (addresses_memory(device, op, &at) && ts_device_contains(device, at))

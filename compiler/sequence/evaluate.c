@@ -165,6 +165,7 @@ static bool evaluate_choice(ts_evaluator *e, const ts_op *op) {
   int64_t selector = signed_value(e, ts_operand(op, 0), 0, &unknown);
   const ts_attr *cases = ts_get_attr(op, "cases");
   int chosen = op->kind == TS_OP_SCF_IF && !selector;
+  e->steps += ts_count(cases);
   for (int i = 0; i < ts_count(cases); i++)
     chosen = ts_int_item(cases, i) == selector ? i + 1 : chosen;
   for (int i = 0; i < op->region_count; i++)

@@ -73,13 +73,6 @@ static bool channel_releases(ts_array *array, const ts_channel *channel, const w
   return found;
 }
 
-static bool is_constant(const ts_bytecode *bytecode, uint32_t reg) {
-  TS_EACH(instruction, &bytecode->code)
-    if (reg && instruction->d == reg)
-      return false;
-  return true;
-}
-
 typedef enum { NEVER, PERHAPS, CERTAINLY } likelihood;
 
 // Machine code, and a body that computes which lock to release, may release any in reach.
@@ -88,17 +81,23 @@ static likelihood core_releases(const ts_array *array, const ts_core *core, cons
   const ts_bytecode *bytecode = core->program ? core->program->bytecode : NULL;
   if (window < 0 || !bytecode)
     return window >= 0 && core->program_memory ? PERHAPS : NEVER;
+  ts_arena scratch = {0};
+  ts_map written = {0};
+  TS_EACH(instruction, &bytecode->code)
+    if (instruction->d)
+      *ts_map_slot_int(&scratch, &written, instruction->d) = &written;
   likelihood result = NEVER;
   TS_EACH(instruction, &bytecode->code) {
     const uint64_t *initial = bytecode->registers.items;
-    if (instruction->opcode != TS_BC_RELEASE ||
-        (is_constant(bytecode, instruction->b) && !suits(wanted, (int)initial[instruction->b])))
+    if (result == CERTAINLY || instruction->opcode != TS_BC_RELEASE ||
+        (!ts_map_get_int(&written, instruction->b) && !suits(wanted, (int)initial[instruction->b])))
       continue;
-    if (!is_constant(bytecode, instruction->c))
+    if (ts_map_get_int(&written, instruction->c))
       result = PERHAPS;
     else if ((int)initial[instruction->c] == window * wanted->lock->tile->model->locks + wanted->lock->id)
-      return CERTAINLY;
+      result = CERTAINLY;
   }
+  ts_arena_free(&scratch);
   return result;
 }
 

@@ -41,6 +41,8 @@ ts_host_buffer *ts_host_buffer_at(ts_array *array, uint64_t address, uint64_t wa
   if (!array->arguments[index]) {
     ts_pages pages = ts_pages_map(LARGEST_ELASTIC, false);
     const char *name = ts_format(&array->arena, "argument %d", (int)index);
+    if (!pages.data)
+      ts_limit(array->diags, TS_NOWHERE, "there is no memory for %s, whose size is unknown; give it with --in", name);
     ts_bind_host_buffer(array,
                         (ts_host_buffer){name, ts_argument_address(index), .data = pages.data, .elastic = pages});
   }

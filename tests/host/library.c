@@ -89,7 +89,7 @@ Test(library, the_first_failure_sticks_and_is_explained) {
 }
 
 // A sanitized library cannot be loaded into an ordinary program.
-#ifndef __SANITIZE_ADDRESS__
+#ifndef TS_SANITIZED
 
 #define EXEC "\"$TILESIM\" exec --device npu1 "
 #define COPY_EXAMPLE                                                                                                   \

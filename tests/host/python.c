@@ -19,7 +19,7 @@ Test(python, scripts_under_the_command_line) { run_python_tests("test_scripts");
 Test(python, access_patterns) { run_python_tests("test_taplib"); }
 
 // A sanitized library cannot be loaded into Python.
-#ifndef __SANITIZE_ADDRESS__
+#ifndef TS_SANITIZED
 Test(python, builder) { run_python_tests("test_builder"); }
 
 Test(python, iron) { run_python_tests("test_iron"); }

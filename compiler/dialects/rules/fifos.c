@@ -1,8 +1,6 @@
 // Object FIFOs, and the ops that act on one.
 #include "compiler/dialects/rules/rules.h"
 
-enum { MOST_CONSUMERS = 512 }; // more than any device has tiles
-
 static const ts_op *end_tile(const ts_op *fifo, int end) { return ts_operand(fifo, end)->op; }
 
 static bool check_object_types(ts_rules *r, const ts_op *op) {
@@ -27,8 +25,8 @@ static bool check_list_lengths(ts_rules *r, const ts_op *op) {
   const ts_attr *depths = ts_get_attr(op, "elemNumber");
   if (!consumers)
     return TS_REJECT(r, op, "%s has no consumer", ts_describe(op));
-  if (consumers > MOST_CONSUMERS)
-    return ts_limit(r->diags, op->loc, "a fifo may have %d consumers", MOST_CONSUMERS);
+  if (consumers > TS_MOST_ENDS)
+    return ts_limit(r->diags, op->loc, "a fifo may have %d consumers", TS_MOST_ENDS);
   if (depths->kind == TS_ATTR_ARRAY && depths->count != consumers + 1)
     return TS_REJECT(r, op, "%s lists %d depths, but needs %d: one for the producer and one for each consumer",
                      ts_describe(op), depths->count, consumers + 1);

@@ -189,6 +189,8 @@ static bool check_forward(ts_rules *r, const link_view *l) {
 }
 
 bool ts_check_link(ts_rules *r, const ts_op *op) {
+  if (TS_MAX(ts_list_count(op, "fifoIns"), ts_list_count(op, "fifoOuts")) > TS_MOST_ENDS)
+    return ts_limit(r->diags, op->loc, "a link may have %d fifos on each side", TS_MOST_ENDS);
   link_view l = {op};
   if (!find_fifos(r, &l) || (ts_link_is_time(op) && !check_time_link(r, &l)) || !check_link_point(r, &l) ||
       (r->strict && !check_ends_are_free(r, &l)))

@@ -4,6 +4,8 @@
 
 #include "compiler/dialects/aie.h"
 
+enum { TS_MOST_ENDS = 512 }; // on one side of a fifo or a link: more than any device has tiles
+
 bool ts_check_rules(const ts_op *root, bool strict, ts_diags *diags);
 
 typedef struct {

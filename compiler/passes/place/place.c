@@ -3,6 +3,8 @@
 #include "compiler/passes/fifo/pools.h"
 #include "compiler/passes/place/placer.h"
 
+enum { MOST_TILES = 1024 };
+
 typedef struct {
   ts_pass *pass;
   ts_placement placement;
@@ -200,6 +202,8 @@ bool ts_place_tiles(ts_pass *pass) {
   builder b = {pass, {pass->device}};
   TS_EACH_OP(op, pass->body)
     if (ts_is_tile(op)) {
+      if (b.tiles.count == MOST_TILES)
+        return ts_limit(pass->diags, op->loc, "a device with logical tiles may declare %d tiles", MOST_TILES);
       TS_PUSH(pass->scratch, &b.placement.nodes,
               (ts_place_node){ts_tile_kind_of(op), ts_coord_of(op), op->kind == TS_OP_AIE_LOGICAL_TILE});
       TS_PUSH(pass->scratch, &b.tiles, op);

@@ -54,6 +54,9 @@ static bool refuse_via(const routing *r, const ts_op *op, ts_via via, const char
 
 static bool add_flow(routing *r, const ts_op *op, ts_flow flow) {
   const ts_device *device = r->pass->device;
+  enum { MOST_FLOWS = 1 << 16 };
+  if (r->flows.count == MOST_FLOWS)
+    return ts_limit(r->pass->diags, op->loc, "the flows of a device may join %d pairs of ends", MOST_FLOWS);
   flow.loc = op->loc;
   flow.name = ts_fifo_name(op);
   TS_PUSH(r->pass->scratch, &r->flows, flow);
@@ -97,13 +100,20 @@ static bool add_packet_flow(routing *r, const ts_op *op) {
   ts_flow flow = {.ids = ts_matching_ids((uint32_t)id, (uint32_t)ts_get_int(op, "mask", TS_PACKET_IDS - 1))};
   if (ts_has_attr(op, "keep_pkt_header"))
     flow.header = ts_get_int(op, "keep_pkt_header", 0) ? TS_HEADER_KEEP : TS_HEADER_DROP;
-  TS_EACH_OP(source, ts_body(op))
-    TS_EACH_OP(dest, source->kind == TS_OP_AIE_PACKET_SOURCE ? ts_body(op) : NULL)
-      if (dest->kind == TS_OP_AIE_PACKET_DEST &&
-          !(find_node(r, source, ts_tile_of(source), TS_SLAVE, ts_get_port(source, ""), &flow.source) &&
-            find_node(r, dest, ts_tile_of(dest), TS_MASTER, ts_get_port(dest, ""), &flow.dest) &&
-            add_flow(r, op, flow)))
+  ts_nodes ends[2] = {0};
+  TS_EACH_OP(end, ts_body(op)) {
+    ts_port_side side = end->kind == TS_OP_AIE_PACKET_SOURCE ? TS_SLAVE : TS_MASTER;
+    ts_node node;
+    if (!find_node(r, end, ts_tile_of(end), side, ts_get_port(end, ""), &node))
+      return false;
+    TS_PUSH(r->pass->scratch, &ends[side], node);
+  }
+  TS_EACH(source, &ends[TS_SLAVE])
+    TS_EACH(dest, &ends[TS_MASTER]) {
+      flow.source = *source, flow.dest = *dest;
+      if (!add_flow(r, op, flow))
         return false;
+    }
   return true;
 }
 
