@@ -18,6 +18,10 @@ static const struct {
     {TS_OP_AIE_TRACE_HOST_CONFIG, {"reuse_output_buffer", "egress_shim_col", "routing", "shim_col", "shim_channel"}},
     {TS_OP_AIEX_NPU_DMA_MEMCPY_ND, {"x", "y"}},
     {TS_OP_AIEX_NPU_WRITEBD, {"ddr_id", "column_num"}},
+    // Older names are gone by now, but can be misspelt too.
+    {TS_OP_AIE_OBJECTFIFO, {"via_DMA", "memtile_repeat", "packet", "packet_id"}},
+    {TS_OP_AIE_OBJECTFIFO, {"aie_stream", "aie_stream_port", "prod_dma_channel", "cons_dma_channels"}},
+    {TS_OP_AIE_DMA_BD, {"dimensions"}},
 };
 
 static bool report(const ts_op *op, const char *name, ts_diags *diags) {

@@ -1,6 +1,7 @@
 // One op against its row of the op table.
 #include "compiler/dialects/aie.h"
 #include "compiler/ir/signature.h"
+#include "support/spelling.h"
 
 #include <inttypes.h>
 
@@ -64,6 +65,12 @@ static bool check_attr(const attr_check *check, const ts_slot *slot, const ts_at
 static bool check_record(const attr_check *check, const ts_slot *slot, const ts_attr *record) {
   for (int i = 0; i < record->count; i++) {
     const ts_slot *field = ts_find_slot(slot->fields, slot->field_count, record->names[i]);
+    ts_guess guess = {record->names[i]};
+    for (int other = 0; !field && *guess.word != '_' && other < slot->field_count; other++)
+      ts_offer(&guess, slot->fields[other].name);
+    if (guess.nearest)
+      return ts_error(check->diags, check->op->loc, "`%s` of %s has no field `%s`; did you mean `%s`?", check->name,
+                      ts_op_name(check->op), guess.word, guess.nearest);
     if (!field || ts_record_field(record, record->names[i]) != record->items[i])
       return reject(check, slot, slot->shape->what, record);
     if (!check_attr(check, field, record->items[i], 0))

@@ -42,7 +42,7 @@ static void parse_shape(ts_scanner *s, ts_type *type, int64_t *shape) {
     type->rank = TS_UNRANKED;
   while (type->rank == TS_UNRANKED || ts_is_digit(ts_peek(s)) || ts_peek(s) == '?') {
     if (type->rank == TS_MAX_RANK)
-      ts_scan_fail(s, ts_here(s), "a shape has at most %d dimensions in tilesim", TS_MAX_RANK);
+      ts_scan_limit(s, ts_here(s), "this shape has more than %d dimensions", TS_MAX_RANK);
     if (type->rank != TS_UNRANKED) {
       char *end = (char *)s->cursor.at + 1;
       shape[type->rank++] = ts_peek(s) == '?' ? TS_DYNAMIC : strtoll(s->cursor.at, &end, 10);
