@@ -43,7 +43,8 @@ static int smallest_depth(ts_simulation *stuck, const char *fifo, double deadlin
 void ts_suggest_depth(ts_simulation *stuck, const ts_fifo_names *full) {
   const double SECONDS_ALLOWED = 10;
   double deadline = ts_seconds() + SECONDS_ALLOWED;
-  for (size_t i = 0; stuck->design.compiled && i < TS_MIN(full->count, MOST_FIFOS_TRIED); i++) {
+  for (size_t i = 0;
+       stuck->design.compiled && !ts_piped_file(stuck->request) && i < TS_MIN(full->count, MOST_FIFOS_TRIED); i++) {
     int depth = smallest_depth(stuck, full->items[i], deadline);
     if (depth) {
       ts_note(&stuck->diags, TS_NOWHERE,

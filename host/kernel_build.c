@@ -85,7 +85,7 @@ static const char *build_library(build *job, const ts_strings *sources, const ts
   ts_strings objects = {0};
   TS_EACH(source, sources) {
     const char *object = new_file(job, ".o"),
-               *path = **source == '-' ? ts_format(&job->arena, "./%s", *source) : *source;
+               *path = strchr("-@", **source) ? ts_format(&job->arena, "./%s", *source) : *source;
     ts_strings command = compiler_for(job, is_cpp(path));
     add(job, &command,
         (const char *[]){"-O3", "-march=native", "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off",

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 bool ts_parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t *value) {
   char *end;
@@ -22,6 +23,28 @@ ts_run_request ts_derive_request(const ts_run_request *request) {
   copy.report = copy.trace = NULL;
   copy.explain = false;
   return copy;
+}
+
+static const char *first_pipe(const char *found, const char *path) {
+  struct stat status;
+  return !found && path && (!strcmp(path, "-") || (!stat(path, &status) && S_ISFIFO(status.st_mode))) ? path : found;
+}
+
+const char *ts_piped_file(const ts_run_request *request) {
+  const char *found = first_pipe(first_pipe(first_pipe(NULL, request->insts), request->machine), request->symbols);
+  TS_EACH(input, &request->inputs)
+    found = first_pipe(found, input->value);
+  TS_EACH(expectation, &request->expectations)
+    found = first_pipe(found, expectation->value);
+  TS_EACH(kernel, &request->kernels)
+    found = first_pipe(found, *kernel);
+  return found;
+}
+
+bool ts_check_repeatable(const ts_run_request *request, const char *asker, ts_diags *diags) {
+  const char *pipe = ts_piped_file(request);
+  return !pipe || ts_error(diags, TS_NOWHERE,
+                           "%s reads '%s' once for each variant, and that is a pipe; save it as a file", asker, pipe);
 }
 
 void ts_change_request(ts_arena *arena, ts_run_request *request, ts_pair change) {

@@ -37,5 +37,8 @@ bool ts_parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t
 
 // A copy whose lists can grow without touching the original's. It writes no files and explains nothing.
 ts_run_request ts_derive_request(const ts_run_request *request);
+// Each variant of a request reads its files again, which a pipe does not allow. Only the design itself is kept.
+const char *ts_piped_file(const ts_run_request *request); // or NULL
+bool ts_check_repeatable(const ts_run_request *request, const char *asker, ts_diags *diags);
 // As --set, in place of any earlier value. The names `machine` and `KERNEL.cost` stand for --machine and --cost.
 void ts_change_request(ts_arena *arena, ts_run_request *request, ts_pair change);

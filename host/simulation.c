@@ -119,6 +119,7 @@ bool ts_simulation_open(ts_simulation *simulation, const ts_run_request *request
   *simulation = (ts_simulation){request};
   double start = ts_seconds();
   if ((request->report && !ts_check_writable(&simulation->arena, request->report, &simulation->diags)) ||
+      (request->explain && !ts_check_repeatable(request, "--explain", &simulation->diags)) ||
       !ts_design_open(&simulation->design, request, NULL, true, &simulation->diags) || !build_array(simulation))
     return false;
   double built = ts_seconds();

@@ -23,13 +23,16 @@ static const char *xrt_folder(ts_arena *arena, ts_diags *diags) {
   return NULL;
 }
 
-// The command may change folder, so files get their full paths. A value that names no file stays as it is.
+// The command may change folder, so files get their full paths.
 static const char *anchored(ts_arena *arena, const char *word, const char *here) {
-  const char *value = strchr(word, '=');
-  bool output = !strncmp(word, "--report=", 9) || !strncmp(word, "--trace=", 8);
-  if (!value || *++value == '/' || !(output || !access(value, R_OK)) || !strncmp(word, "--device=", 9))
-    return word;
-  return ts_format(arena, "%.*s%s/%s", (int)(value - word), word, here, value);
+  static const char *const options[] = {"--kernel=", "--symbols=", "--report=", "-I", "--machine="};
+  for (size_t i = 0; i < TS_COUNT(options); i++) {
+    size_t length = strlen(options[i]);
+    bool is_name = strcmp(options[i], "--machine=") == 0 && !ts_has_suffix(word, ".json");
+    if (strncmp(word, options[i], length) == 0 && word[length] != '/' && !is_name)
+      return ts_format(arena, "%s%s/%s", options[i], here, word + length);
+  }
+  return word;
 }
 
 static void set_up_environment(ts_command_line *line, const char *xrt, const char *log) {

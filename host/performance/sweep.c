@@ -37,7 +37,7 @@ static bool open_donor(ts_sweep *sweep, ts_run_request *request, ts_diags *diags
   ts_run_request plain = *request;
   plain.settings = plain.costs = (ts_pairs){0};
   TS_PUSH(&sweep->arena, &sweep->donors, donor);
-  if (!ts_design_open(donor, &plain, "verify", true, diags))
+  if (!ts_check_repeatable(request, "a sweep", diags) || !ts_design_open(donor, &plain, "verify", true, diags))
     return false;
   request->text = donor->source;
   request->open_kernels = donor->kernels;

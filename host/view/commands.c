@@ -49,9 +49,14 @@ static bool keep_running(ts_simulation *simulation) {
 }
 
 static bool open_runs(session *user, const ts_run_request *requests, const char *const *titles, int count) {
-  for (int i = 0; i < count; i++)
-    if (!ts_showing_open(&user->showings[i], &requests[i]))
+  for (int i = 0; i < count; i++) {
+    ts_run_request request = requests[i];
+    if (i && request.design == requests->design)
+      request.text = user->showings->simulation.design.source;
+    if ((count > 1 && !ts_check_repeatable(&request, "--versus", &user->diags)) ||
+        !ts_showing_open(&user->showings[i], &request))
       return false;
+  }
   ts_catch_interrupt();
   bool shown = true;
   for (int i = 0; i < count && shown; i++) {

@@ -43,6 +43,46 @@ Test(files, a_design_runs_the_same_however_it_was_saved) {
                     ways[i]));
 }
 
+// As `aie-opt --mlir-print-op-generic` writes the ops of the aie dialect.
+Test(files, a_design_runs_the_same_in_generic_form) {
+  scratch_write_text(
+      &place, "generic.sed",
+      "s|aie.device(npu1_1col) {|\"aie.device\"() <{device = 5 : i32}> ({|\n"
+      "s|^}|\"aie.end\"() : () -> () }) : () -> ()|\n"
+      "s|aie.tile(\\(.\\), \\(.\\))|\"aie.tile\"() <{col = \\1 : i32, row = \\2 : i32}> : () -> index|\n"
+      "s|aie.objectfifo @\\(\\w*\\)(\\(.*\\), {\\(.*\\)}, 2 : i32) : \\(.*\\)|\"aie.objectfifo\"(\\2, \\3) "
+      "<{elemNumber = 2 : i32, elemType = \\4, sym_name = \"\\1\"}> : (index, index) -> ()|\n"
+      "s|aie.objectfifo.release @\\(\\w*\\)(\\(.*\\), 1)|\"aie.objectfifo.release\"() "
+      "<{objFifo_name = @\\1, port = \\2 : i32, size = 1 : i32}> : () -> ()|\n"
+      "s|port = Produce|port = 0|; s|port = Consume|port = 1|\n"
+      "s|aiex.npu.dma_wait {\\(.*\\)}|\"aiex.npu.dma_wait\"() <{\\1}> : () -> ()|\n");
+  SHELL("\"$TILESIM\" run d.mlir >clean.txt && sed -f generic.sed d.mlir >g.mlir && test $(grep -c '\"aie' g.mlir) = 9 "
+        "&& "
+        "\"$TILESIM\" run g.mlir --in x=x.bin --expect y=y.bin | grep -v checked | cmp - clean.txt");
+}
+
+Test(files, variants_share_a_piped_design_and_refuse_piped_data) {
+  static const char *const commands[] = {"run --explain", "sweep --set in.depth=1,2",
+                                         "view --versus in.depth=1 --size 640x480 --save v.png"};
+  for (size_t i = 0; i < TS_COUNT(commands); i++) {
+    SHELL(ts_format(&place.arena, "cat d.mlir | \"$TILESIM\" %s -", commands[i]));
+    cr_assert_eq(scratch_shell(&place, ts_format(&place.arena, "cat x.bin | \"$TILESIM\" %s d.mlir --in x=/dev/stdin",
+                                                 commands[i])),
+                 TS_REJECTED);
+    assert_says(place.err, "is a pipe");
+  }
+}
+
+Test(files, exec_anchors_paths_and_nothing_else) {
+  SHELL("mkdir inc && \"$TILESIM\" exec --device npu1 -I inc -DNAME=x.bin --kernel k.c --machine krackan -- env | grep "
+        "^TILESIM");
+  const char *here = strrchr(place.folder, '/');
+  assert_says(place.out, ts_format(&place.arena, "%s/inc", here));
+  assert_says(place.out, ts_format(&place.arena, "%s/k.c", here));
+  assert_says(place.out, "-DNAME=x.bin");
+  assert_says(place.out, "--machine=krackan");
+}
+
 Test(files, a_message_shows_its_line_whatever_ends_it) {
   SHELL("sed 's/addi/addj/' d.mlir >lf && sed 's/$/\\r/' lf >crlf && tr '\\n' '\\r' <lf >cr");
   static const char *const names[] = {"lf", "crlf", "cr"};
