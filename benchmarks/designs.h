@@ -20,6 +20,7 @@ typedef struct relay {
   const char *layout;      // by which the memory tile sends each object back, or NULL
   const char *padding;     // of that layout, or NULL
   int padded_object_words; // with that
+  bool traced;             // the first core's trace unit watches its locks and ports
 } relay;
 
 const char *design_relay(ts_arena *arena, relay shape);

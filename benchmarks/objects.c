@@ -33,6 +33,7 @@ static workloads workloads_at(ts_arena *arena, int scale) {
       {"1-word objects through a memory tile", RELAY("npu2", 1, words / SMALL, 1), 1},
       {"1-word objects through a core", RELAY("npu2", 1, words / SMALL, .cores = 1), 1},
       {"4 KiB objects through four cores", RELAY("npu2", 4096, 4 * words, .cores = 4), 1},
+      {"the same, with a hardware trace of one", RELAY("npu2", 4096, 4 * words, .cores = 4, .traced = true), 1},
   };
   return (workloads){ts_memdup(arena, all, sizeof all), TS_COUNT(all)};
 }

@@ -67,8 +67,16 @@ const char *design_relay(ts_arena *arena, relay shape) {
     put_detour(&out, &shape);
   else
     ts_put(&out, "  aie.objectfifo.link [@in] -> [@out]([] [])\n");
+  if (shape.traced)
+    ts_put(&out,
+           "  aie.trace @events(%core0) {\n    aie.trace.packet id=1 type=core\n    aie.trace.event<\"LOCK_STALL\">\n"
+           "    aie.trace.event<\"PORT_RUNNING_0\">\n    aie.trace.port<0> port=DMA channel=0 direction=S2MM\n"
+           "    aie.trace.event<\"PORT_RUNNING_1\">\n    aie.trace.port<1> port=DMA channel=0 direction=MM2S\n"
+           "    aie.trace.start broadcast=15\n    aie.trace.stop broadcast=14\n  }\n");
   ts_putf(&out, "  aie.runtime_sequence(%%in : memref<%" PRId64 "xi32>, %%out : memref<%" PRId64 "xi32>) {\n",
           shape.words, returned);
+  if (shape.traced)
+    ts_put(&out, "    aie.trace.host_config buffer_size = 16777216\n    aie.trace.start_config @events\n");
   for (int i = 0; i < shape.transfers; i++) {
     put_transfer(&out, "out", 0, returned, NULL);
     put_transfer(&out, "in", 1, shape.words, shape.host_walk);

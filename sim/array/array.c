@@ -48,7 +48,10 @@ ts_switch *ts_switch_at(ts_array *array, ts_tile *tile) {
 
 void ts_actor_init(ts_array *array, ts_actor *actor, ts_actor_kind kind, ts_tile *tile, int index,
                    void (*step)(ts_array *, ts_actor *)) {
-  uint32_t place = tile ? ts_tile_index(array->device, tile->at) : ts_tile_count(array->device);
+  // The tracer is first, since it looks at the cycle before; the controller is last.
+  uint32_t place = tile                     ? 1 + ts_tile_index(array->device, tile->at)
+                   : kind == TS_ACTOR_TRACE ? 0
+                                            : 1 + ts_tile_count(array->device);
   *actor = (ts_actor){TS_NEVER, place << 8 | kind << 5 | index, 0, step, kind, array->actors.count, tile};
   actor->since = array->now;
   TS_PUSH(&array->arena, &array->actors, actor);

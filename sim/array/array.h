@@ -12,6 +12,12 @@
 #include "support/map.h"
 #include "support/pages.h"
 
+// The words that a pipe had been given, or a reader had taken, as the last cycle began and as it ended.
+typedef struct ts_flow {
+  uint64_t before, after;
+  uint64_t next_change; // no earlier cycle can differ from that one, or lead up to a change, unless a job starts
+} ts_flow;
+
 // How time advances. The array calls these; sim/engine has the two implementations.
 typedef struct ts_engine {
   bool reference;
@@ -20,6 +26,8 @@ typedef struct ts_engine {
   void (*job_started)(ts_array *array, ts_mover *mover);
   void (*settle)(ts_array *array); // moves the words that were due before this cycle, and forgets plans for the rest
   void (*resume)(ts_array *array); // after `settle`
+  ts_flow (*flow)(const ts_array *array, const ts_pipe *pipe,
+                  const ts_mover *reader);                   // for the tracer; `reader` may be NULL
   void (*core_due)(ts_array *array, ts_core_unit *unit);     // it must run past this cycle, or to a request
   void (*core_resumed)(ts_array *array, ts_core_unit *unit); // it may run ahead
 } ts_engine;
@@ -81,6 +89,7 @@ struct ts_array {
   ts_actor *stepping;  // NULL outside the run
   bool semaphores;     // or AIE1's binary locks
   bool ended, at_rest, routes_stale;
+  bool words_under_way;          // reference engine: in the last cycle
   uint64_t start, last_activity; // the span that is reported begins at `start`
 
   ts_array_options options;
@@ -193,7 +202,8 @@ static inline void ts_set_activity(ts_array *array, ts_actor *actor, ts_activity
 static inline void ts_take_step(ts_array *array, ts_actor *actor) {
   actor->wake = TS_NEVER;
   array->stepping = actor;
-  if (actor->kind != TS_ACTOR_CORE) // a core says for itself whether it did anything
+  if (actor->kind != TS_ACTOR_CORE &&
+      actor->kind != TS_ACTOR_TRACE) // a core says for itself whether it did anything; a trace only watches
     array->last_activity = array->now;
   actor->step(array, actor);
   if (TS_UNLIKELY(array->controller.actor.activity == TS_WAIT_POLL) && array->last_activity == array->now &&

@@ -69,11 +69,12 @@ typedef struct ts_mover {
   uint64_t ready_tick; // the earliest for the job's first word
   uint64_t done_at;    // the cycle in which the job wakes its actor, once that is known
 
-  uint64_t last_tick; // reference engine: of the last word taken
-  ts_schedule plan;   // fast engine: of the words taken
-  uint64_t planned;   // fast engine: words of the job that have a tick
-  uint64_t next_tick; // fast engine: the earliest for the word after those
-  bool visiting;      // fast engine: packet routes can form a loop
+  uint64_t last_tick;    // reference engine: of the last word taken
+  uint64_t taken_before; // reference engine, with a tracer: as the last cycle began
+  ts_schedule plan;      // fast engine: of the words taken
+  uint64_t planned;      // fast engine: words of the job that have a tick
+  uint64_t next_tick;    // fast engine: the earliest for the word after those
+  bool visiting;         // fast engine: packet routes can form a loop
 } ts_mover;
 
 void ts_mover_init(ts_array *array, ts_mover *mover, ts_actor *actor, bool reads);

@@ -112,5 +112,5 @@ static void advance(ts_array *array, uint64_t until) {
     array->now = until;
 }
 
-const ts_engine ts_fast_engine = {false,          advance,        rescheduled,       ts_runs_job_started,
-                                  ts_runs_settle, ts_runs_resume, ts_batch_core_due, ts_batch_core_resumed};
+const ts_engine ts_fast_engine = {false,          advance,      rescheduled,       ts_runs_job_started,  ts_runs_settle,
+                                  ts_runs_resume, ts_runs_flow, ts_batch_core_due, ts_batch_core_resumed};

@@ -29,6 +29,7 @@ static inline ts_fast_state *ts_fast_state_of(ts_array *array) {
 void ts_runs_job_started(ts_array *array, ts_mover *mover);
 void ts_runs_settle(ts_array *array);
 void ts_runs_resume(ts_array *array);
+ts_flow ts_runs_flow(const ts_array *array, const ts_pipe *pipe, const ts_mover *reader);
 uint64_t ts_runs_last_cycle(const ts_array *array); // in which a word is planned to move
 
 void ts_batch_core_due(ts_array *array, ts_core_unit *unit);

@@ -64,11 +64,24 @@ static void advance(ts_array *array, uint64_t until) {
       if (array->ended)
         return;
     }
+    if (array->tracer)
+      TS_EACH(mover, &array->movers)
+        (*mover)->taken_before = (*mover)->taken;
+    array->words_under_way = false;
     for (uint32_t tick = 0; tick < array->timing->words_per_cycle; tick++)
-      alive |= move_words(array, (array->now << array->tick_shift) + tick);
-    if ((array->at_rest = !alive))
+      array->words_under_way |= move_words(array, (array->now << array->tick_shift) + tick);
+    if ((array->at_rest = !alive && !array->words_under_way))
       return;
   }
+}
+
+static ts_flow flow(const ts_array *array, const ts_pipe *pipe, const ts_mover *reader) {
+  uint64_t next_change = array->words_under_way ? array->now : TS_NEVER, before = pipe->put;
+  if (reader)
+    return (ts_flow){reader->taken_before, reader->taken, next_change};
+  while (before && pipe->put_at[(before - 1) & pipe->mask] >> array->tick_shift == array->now - 1)
+    before--;
+  return (ts_flow){before, pipe->put, next_change};
 }
 
 static void core_due(ts_array *array, ts_core_unit *unit) {
@@ -81,4 +94,5 @@ static void ignore_actor(ts_array *array, ts_actor *actor) { (void)array, (void)
 static void ignore_job(ts_array *array, ts_mover *mover) { (void)array, (void)mover; }
 static void ignore_core(ts_array *array, ts_core_unit *unit) { (void)array, (void)unit; }
 
-const ts_engine ts_reference_engine = {true, advance, ignore_actor, ignore_job, ignore, ignore, core_due, ignore_core};
+const ts_engine ts_reference_engine = {true,   advance, ignore_actor, ignore_job, ignore,
+                                       ignore, flow,    core_due,     ignore_core};

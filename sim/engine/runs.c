@@ -220,6 +220,31 @@ void ts_runs_resume(ts_array *array) {
       ts_runs_job_started(array, *mover);
 }
 
+// The words that move before `tick`, and the next tick after it in which words start or stop moving.
+static uint64_t words_before(const ts_schedule *schedule, uint64_t tick, uint64_t *edge) {
+  uint64_t end = schedule->end;
+  *edge = TS_NEVER;
+  for (size_t i = schedule->runs.count; i--;) {
+    const ts_run *run = &schedule->runs.items[i];
+    if (end + run->lag <= tick)
+      break;
+    if (run->first + run->lag <= tick) {
+      *edge = end + run->lag;
+      return tick - run->lag;
+    }
+    *edge = run->first + run->lag;
+    end = run->first;
+  }
+  return end;
+}
+
+ts_flow ts_runs_flow(const ts_array *array, const ts_pipe *pipe, const ts_mover *reader) {
+  const ts_schedule *schedule = reader ? &reader->plan : &pipe->plan;
+  uint64_t edge, after = words_before(schedule, array->now << array->tick_shift, &edge);
+  uint64_t before = words_before(schedule, (array->now - 1) << array->tick_shift, &edge);
+  return (ts_flow){before, after, edge == TS_NEVER ? edge : (edge - 1) >> array->tick_shift};
+}
+
 static uint64_t last_tick(const ts_schedule *schedule) {
   return schedule->runs.count ? schedule->end - 1 + TS_LAST(&schedule->runs)->lag : 0;
 }

@@ -1,5 +1,6 @@
 #include "viz/replay/copy.h"
 
+#include "sim/array/trace/tracer.h"
 #include "sim/engine/engine.h"
 #include "viz/replay/observe.h"
 
@@ -147,6 +148,8 @@ static _Noreturn void become_copy(ts_array *array, const ts_txn *sequence, int s
     self.engine.core_due = self.engine.core_resumed = run_core;
   array->engine = &self.engine;
   memset(array->listeners, 0, sizeof array->listeners); // the run proper has made the checks
+  if (array->tracer)
+    ts_array_observe(array, &array->tracer->observer);
   ts_ledger_watch(&self.ledger, array);
   if (sequence)
     ts_controller_launch(array, sequence);

@@ -54,7 +54,8 @@ void ts_raise_trace_event(ts_array *array, ts_trace_module *module, int number, 
   if (from > module->raised[number].to)
     module->raised[number].from = from;
   module->raised[number].to = to;
-  ts_keep_tracer_awake(array, to == TS_NEVER ? from : to);
+  module->due = TS_MIN(module->due, array->now);
+  ts_wake_tracer(array, array->now);
 }
 
 static void pulse(ts_array *array, ts_trace_module *module, ts_trace_family family, int member, uint64_t cycle) {
@@ -147,11 +148,21 @@ static void notice_lock(ts_array *array, const ts_event *event) {
       pulse(array, module, family, member, array->now);
 }
 
+// Words may now move, or stop, anywhere along a route.
+static void doubt_streams(ts_array *array) {
+  TS_EACH(module, &array->tracer->modules)
+    if ((*module)->watched) {
+      (*module)->streams_due = array->now;
+      ts_wake_tracer(array, array->now);
+    }
+}
+
 void ts_notice_for_trace(ts_observer *observer, ts_array *array, const ts_event *event) {
   (void)observer;
   const ts_actor *actor = event->actor;
-  if (event->kind == TS_EVENT_JOB_START) // words may now move anywhere along its stream
-    ts_keep_tracer_awake(array, ((const ts_mover *)event->subject)->ready_tick >> array->tick_shift);
+  if (event->kind == TS_EVENT_JOB_START || event->kind == TS_EVENT_JOB_END || event->kind == TS_EVENT_CONTROLLER_OP ||
+      event->kind == TS_EVENT_CORE_CONTROL)
+    doubt_streams(array);
   if (event->kind == TS_EVENT_ACQUIRE || event->kind == TS_EVENT_RELEASE)
     notice_lock(array, event);
   if (actor && actor->kind == TS_ACTOR_CHANNEL)
@@ -173,7 +184,7 @@ void ts_raise_present_levels(ts_array *array, ts_trace_module *module) {
   }
 }
 
-// Streams. What is sampled holds until the next sample, which comes whenever a word may have moved.
+// Streams. What is sampled holds until the next sample.
 
 void ts_hold_trace_event(ts_trace_module *module, ts_trace_family family, int member, bool up) {
   int number = module->numbers[family][member];
@@ -181,14 +192,51 @@ void ts_hold_trace_event(ts_trace_module *module, ts_trace_family family, int me
   module->raised[number].to = up && number ? TS_NEVER : 0;
 }
 
-static bool is_held_up(const ts_array *array, const ts_mover *mover) {
-  return mover->active && mover->done_at > array->now && mover->ready_tick >> array->tick_shift < array->now;
+static void hold(ts_trace_module *module, ts_trace_family family, int member, bool up) {
+  if (up != (module->raised[module->numbers[family][member]].to == TS_NEVER))
+    module->due = 0;
+  ts_hold_trace_event(module, family, member, up);
 }
 
-static bool is_full(const ts_pipe *pipe) {
+static void look_again(const ts_array *array, ts_trace_module *module, uint64_t cycle) {
+  module->streams_due = TS_MIN(module->streams_due, TS_MAX(cycle, array->now));
+}
+
+static ts_flow flow_of(const ts_array *array, ts_trace_module *module, const ts_pipe *pipe, const ts_mover *reader) {
+  ts_flow flow = pipe ? array->engine->flow(array, pipe, reader) : (ts_flow){.next_change = TS_NEVER};
+  look_again(array, module, flow.next_change);
+  return flow;
+}
+
+// Whether its job is ready, and moved no word.
+static bool is_held_up(const ts_array *array, ts_trace_module *module, const ts_mover *mover) {
+  if (!mover || !mover->active)
+    return false;
+  ts_flow flow =
+      flow_of(array, module, mover->reads ? mover->input : mover->job.outputs[0], mover->reads ? mover : NULL);
+  uint64_t ready = mover->ready_tick >> array->tick_shift;
+  if (ready >= array->now)
+    look_again(array, module, ready);
+  return ready < array->now && flow.after == flow.before;
+}
+
+static bool is_full(const ts_array *array, ts_trace_module *module, const ts_pipe *pipe) {
+  uint64_t put = flow_of(array, module, pipe, NULL).after;
+  bool full = false;
   TS_EACH(reader, &pipe->readers)
-    if (pipe->put - (*reader)->taken >= (*reader)->capacity)
+    full |= put - flow_of(array, module, pipe, *reader).after >= (*reader)->capacity;
+  return full;
+}
+
+static bool carries_tlast(const ts_array *array, ts_trace_module *module, const ts_pipe *pipe, ts_flow flow) {
+  for (uint64_t back = 1; back <= TS_MIN(pipe->end_count, pipe->mask + 1); back++) {
+    uint64_t end = pipe->ends[(pipe->end_count - back) & pipe->mask];
+    if (end <= flow.before)
+      break;
+    look_again(array, module, array->now + (end > flow.after ? (end - flow.after - 1) >> array->tick_shift : 0));
+    if (end <= flow.after)
       return true;
+  }
   return false;
 }
 
@@ -199,35 +247,27 @@ static void sample_port(ts_array *array, ts_trace_module *module, int slot) {
   uint32_t selection = module->registers[TS_TRACE_PORTS0 + slot / 4] >> 8 * (slot % 4), index = selection & INDEX_BITS;
   ts_port_side side = selection & IS_MASTER ? TS_MASTER : TS_SLAVE;
   const ts_pipe *pipe = ports && index < TS_MAX_PORTS ? ports->carried[side][index] : NULL;
-  const ts_mover *reader = pipe && side == TS_MASTER ? ports->ends[index] : NULL;
-  uint64_t words = reader ? reader->taken : pipe ? pipe->put : 0, before = module->port_words[slot];
-  bool runs = words > before, stalls = pipe && !runs && is_full(pipe), ends = false;
-  for (uint64_t i = 0; runs && i <= pipe->mask; i++)
-    ends |= pipe->ends[i] > before && pipe->ends[i] <= words;
-  module->port_words[slot] = words;
-  ts_hold_trace_event(module, TS_RAISE_PORT_RUNNING, slot, runs);
-  ts_hold_trace_event(module, TS_RAISE_PORT_STALLED, slot, stalls);
-  ts_hold_trace_event(module, TS_RAISE_PORT_IDLE, slot, !runs && !stalls);
-  ts_hold_trace_event(module, TS_RAISE_PORT_TLAST, slot, ends);
-  if (runs)
-    ts_keep_tracer_awake(array, array->now);
+  ts_flow flow = flow_of(array, module, pipe, pipe && side == TS_MASTER ? ports->ends[index] : NULL);
+  bool runs = flow.after > flow.before, stalls = pipe && !runs && is_full(array, module, pipe);
+  hold(module, TS_RAISE_PORT_RUNNING, slot, runs);
+  hold(module, TS_RAISE_PORT_STALLED, slot, stalls);
+  hold(module, TS_RAISE_PORT_IDLE, slot, !runs && !stalls);
+  hold(module, TS_RAISE_PORT_TLAST, slot, runs && carries_tlast(array, module, pipe, flow));
 }
 
 void ts_sample_trace_streams(ts_array *array, ts_trace_module *module) {
   const ts_tile *tile = module->actor.tile;
-  for (int slot = 0; module->unit != TS_UNIT_MEMORY && slot < TS_TRACE_SLOTS; slot++)
-    sample_port(array, module, slot);
-  if (module->unit == TS_UNIT_CORE && tile->core) {
-    const ts_mover *mover = tile->core->actor.activity == TS_STREAMING ? tile->core->actor.culprit : NULL;
-    ts_hold_trace_event(module, TS_RAISE_STREAM_STALL, 0, mover && is_held_up(array, mover));
-  }
+  module->streams_due = TS_NEVER;
+  for (int slot = 0; slot < TS_TRACE_SLOTS; slot++)
+    if (module->watched >> slot & 1)
+      sample_port(array, module, slot);
+  if (!(module->watched & TS_WATCHES_STALLS))
+    return;
+  if (module->unit == TS_UNIT_CORE && tile->core)
+    hold(module, TS_RAISE_STREAM_STALL, 0,
+         tile->core->actor.activity == TS_STREAMING && is_held_up(array, module, tile->core->actor.culprit));
   for (int member = 0; module->unit != TS_UNIT_CORE && member < 4; member++) {
     const ts_channel *channel = selected_channel(array, tile, member);
-    uint64_t words = channel ? ts_channel_words(channel) : 0;
-    bool moved = words != module->channel_words[member];
-    ts_hold_trace_event(module, TS_RAISE_STREAM_WAIT, member, channel && !moved && is_held_up(array, &channel->mover));
-    module->channel_words[member] = words;
-    if (moved)
-      ts_keep_tracer_awake(array, array->now);
+    hold(module, TS_RAISE_STREAM_WAIT, member, channel && is_held_up(array, module, &channel->mover));
   }
 }

@@ -62,8 +62,7 @@ void ts_trace_begin(ts_trace_encoder *encoder, uint64_t timer) {
 }
 
 void ts_trace_record(ts_trace_encoder *encoder, uint8_t slots, uint64_t cycles) {
-  enum { LONGEST_RUN_HELD = 1 << 16 };
-  if (cycles && (slots != encoder->slots || encoder->run >= LONGEST_RUN_HELD)) {
+  if (cycles && slots != encoder->slots) {
     end_run(encoder);
     encoder->slots = slots;
   }

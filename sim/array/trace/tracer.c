@@ -1,12 +1,10 @@
 #include "sim/array/trace/tracer.h"
 
-#include "sim/array/array.h"
 #include "sim/array/job.h"
 #include "sim/array/names.h"
 
 enum {
-  LONGEST_ROUTE = 256, // cycles: a word that is let go has arrived by then
-  BROADCAST_UP = 2,    // cycles per tile, S: mlir-aie's benchmarks 09 to 11
+  BROADCAST_UP = 2, // cycles per tile, S: mlir-aie's benchmarks 09 to 11
   BROADCAST_ACROSS = 4,
 };
 
@@ -19,15 +17,17 @@ static int byte_of(const ts_trace_module *module, int first_register, int index)
   return (int)(module->registers[first_register + index / 4] >> 8 * (index % 4) & 0xff);
 }
 
-static bool is_raised(const ts_trace_module *module, int number, uint64_t cycle) {
-  return module->raised[number].from <= cycle && cycle < module->raised[number].to;
+// The module is due again when the answer changes.
+static bool is_raised(ts_trace_module *module, int number, uint64_t cycle) {
+  uint64_t from = module->raised[number].from, to = module->raised[number].to;
+  if (cycle < to)
+    module->due = TS_MIN(module->due, cycle < from ? from : to);
+  return from <= cycle && cycle < to;
 }
 
-void ts_keep_tracer_awake(ts_array *array, uint64_t cycle) {
-  ts_tracer *tracer = array->tracer;
-  tracer->awake_to = TS_MAX(tracer->awake_to, cycle + LONGEST_ROUTE);
-  if (tracer->actor.wake == TS_NEVER)
-    ts_wake(array, &tracer->actor, array->now + 1);
+void ts_wake_tracer(ts_array *array, uint64_t cycle) {
+  if (cycle != TS_NEVER && cycle + 1 < array->tracer->actor.wake)
+    ts_wake(array, &array->tracer->actor, cycle + 1);
 }
 
 // Packets.
@@ -66,6 +66,8 @@ static void derive_events(ts_trace_module *module, uint64_t cycle) {
   for (int i = 0; i < 2; i++) {
     bool input = is_raised(module, byte_of(module, TS_TRACE_EDGE_CONTROL, 2 * i), cycle);
     int triggers = byte_of(module, TS_TRACE_EDGE_CONTROL, 2 * i + 1);
+    if (input != module->edge_inputs[i])
+      module->due = cycle + 1;
     ts_hold_trace_event(module, TS_RAISE_EDGE, i,
                         input != module->edge_inputs[i] && (triggers & (input ? RISING : FALLING)));
     module->edge_inputs[i] = input;
@@ -83,16 +85,20 @@ static void broadcast(ts_array *array, const ts_trace_module *from, int channel,
 
 static void sample(ts_array *array, ts_trace_module *module, uint64_t cycle) {
   enum { START_EVENT = 2, STOP_EVENT = 3, RESET_EVENT = 1 }; // bytes of their registers
+  module->due = TS_NEVER;
   derive_events(module, cycle);
   for (int channel = 0; channel < TS_BROADCASTS; channel++) {
     int number = byte_of(module, TS_TRACE_BROADCAST + channel, 0);
-    if (number && is_raised(module, number, cycle) && module->forwarded[channel] != cycle)
+    bool up = number && is_raised(module, number, cycle);
+    if (up && !module->forwarded[channel])
       broadcast(array, module, channel, cycle);
-    if (number && is_raised(module, number, cycle))
-      module->forwarded[channel] = cycle + 1;
+    module->forwarded[channel] = up;
   }
-  if (is_raised(module, byte_of(module, TS_TRACE_TIMER, RESET_EVENT), cycle))
+  if (module->timer_held)
+    module->timer_zero = cycle - 1;
+  if ((module->timer_held = is_raised(module, byte_of(module, TS_TRACE_TIMER, RESET_EVENT), cycle)))
     module->timer_zero = cycle;
+  bool was_tracing = module->tracing;
   if (!module->tracing && module->encoder &&
       is_raised(module, byte_of(module, TS_TRACE_CONTROL0, START_EVENT), cycle)) {
     module->tracing = true;
@@ -109,27 +115,24 @@ static void sample(ts_array *array, ts_trace_module *module, uint64_t cycle) {
     if (!(module->tracing = !is_raised(module, byte_of(module, TS_TRACE_CONTROL0, STOP_EVENT), cycle)))
       ts_trace_end(module->encoder);
   }
+  if (module->tracing != was_tracing)
+    module->due = cycle + 1;
 }
 
-// The tracer steps last in a cycle, and looks at the cycle before.
+// The tracer steps first in a cycle, and looks at the cycle before. To look more often would change nothing.
 static void step(ts_array *array, ts_actor *actor) {
-  ts_tracer *tracer = array->tracer;
-  bool watches_streams = false;
-  TS_EACH(module, &tracer->modules)
-    watches_streams |= (*module)->watches_streams;
-  if (watches_streams) {
-    array->engine->settle(array);
-    array->engine->resume(array);
+  uint64_t cycle = array->now - 1;
+  (void)actor;
+  TS_EACH(each, &array->tracer->modules) {
+    ts_trace_module *module = *each;
+    if (module->streams_due <= cycle)
+      ts_sample_trace_streams(array, module);
+    if (module->due <= cycle)
+      sample(array, module, cycle);
+    ts_wake_tracer(array, TS_MIN(module->due, module->streams_due));
   }
-  TS_EACH(module, &tracer->modules) {
-    if ((*module)->watches_streams)
-      ts_sample_trace_streams(array, *module);
-    sample(array, *module, array->now - 1);
-  }
-  TS_EACH(module, &tracer->modules)
+  TS_EACH(module, &array->tracer->modules)
     send_next(array, *module);
-  if (array->now < tracer->awake_to)
-    ts_wake(array, actor, array->now + 1);
 }
 
 // Registers.
@@ -157,17 +160,31 @@ static int family_of(const ts_trace_module *module, int number) {
   return -1;
 }
 
+// Streams are looked at only for the events that are used.
+static void watch(ts_trace_module *module, int number) {
+  int family = family_of(module, number);
+  if (family == TS_RAISE_STREAM_STALL || family == TS_RAISE_STREAM_WAIT)
+    module->watched |= TS_WATCHES_STALLS;
+  for (int slot = 0; family >= TS_RAISE_PORT_IDLE && family <= TS_RAISE_PORT_TLAST && slot < TS_TRACE_SLOTS; slot++)
+    module->watched |= (module->numbers[family][slot] == number) << slot;
+}
+
 static void read_registers(ts_array *array, ts_trace_module *module) {
   for (int i = 0; i < (int)TS_COUNT(module->registers); i++)
     module->registers[i] = ts_inert_register(array, module->actor.tile, offset_of(module->unit, i));
   if (field(module, "Trace_Start_Event") && !module->encoder)
     module->encoder = TS_NEW(&array->arena, ts_trace_encoder);
-  module->watches_streams = module->registers[TS_TRACE_COMBO_INPUTS] || module->registers[TS_TRACE_EDGE_CONTROL];
-  for (int slot = 0; slot < TS_TRACE_SLOTS; slot++) {
-    int family = family_of(module, byte_of(module, TS_TRACE_EVENTS0, slot));
-    module->watches_streams |= family == TS_RAISE_STREAM_STALL || family == TS_RAISE_STREAM_WAIT ||
-                               (family >= TS_RAISE_PORT_IDLE && family <= TS_RAISE_PORT_TLAST);
+  module->watched = 0;
+  for (int slot = 0; slot < TS_TRACE_SLOTS; slot++)
+    watch(module, byte_of(module, TS_TRACE_EVENTS0, slot));
+  for (int i = 0; i < 4; i++) {
+    watch(module, byte_of(module, TS_TRACE_COMBO_INPUTS, i));
+    watch(module, byte_of(module, TS_TRACE_EDGE_CONTROL, i & 2));
+    watch(module, byte_of(module, TS_TRACE_CONTROL0, i | 2));
   }
+  for (int channel = 0; channel < TS_BROADCASTS; channel++)
+    watch(module, byte_of(module, TS_TRACE_BROADCAST + channel, 0));
+  module->streams_due = array->now;
   ts_raise_present_levels(array, module);
 }
 

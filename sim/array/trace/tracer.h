@@ -1,5 +1,5 @@
 // The hardware's trace units. Once a design arms one, the tracer turns the array's events into the hardware's numbered
-// ones, samples every unit in each cycle in which something may change, and sends the frames as packets from the
+// ones, samples a unit in each cycle in which what it watches may change, and sends the frames as packets from the
 // tile's Trace port. Until then it does not exist, and costs nothing.
 //
 //   events.c  raises numbered events    tracer.c  registers, timers, broadcasts, sampling    frames.c  the encoding
@@ -16,7 +16,7 @@
 struct ts_channel;
 
 enum { TS_TRACE_SLOTS = 8, TS_TRACE_EVENTS = 256, TS_BROADCASTS = 16, TS_TRACE_PACKET_WORDS = 8 };
-enum { TS_TRACE_BUFFER_WORDS = 1 << 14 };
+enum { TS_TRACE_BUFFER_WORDS = 1 << 14, TS_WATCHES_STALLS = 1 << TS_TRACE_SLOTS };
 
 // Turns runs of cycles with the same events into frames.
 typedef struct ts_trace_encoder {
@@ -74,9 +74,11 @@ typedef struct ts_trace_module {
   struct {
     uint64_t from, to;
   } raised[TS_TRACE_EVENTS];
-  uint64_t port_words[TS_TRACE_SLOTS], channel_words[4]; // as last sampled
-  uint64_t forwarded[TS_BROADCASTS]; // the cycle after each broadcast's event was last seen: only its start is sent
-  bool edge_inputs[2], watches_streams;
+  uint64_t due, streams_due; // the next cycles in which its events, and its streams, may differ
+  uint32_t watched;          // a bit for each port that it watches, and TS_WATCHES_STALLS
+
+  // As last sampled. Only the start of a broadcast's event is sent.
+  bool forwarded[TS_BROADCASTS], edge_inputs[2], timer_held;
 
   bool tracing;
   uint64_t timer_zero, sampled_to;
@@ -92,7 +94,6 @@ typedef struct ts_tracer {
   ts_actor actor; // samples
   ts_observer observer;
   TS_VEC(ts_trace_module *) modules;
-  uint64_t awake_to;
   const struct ts_channel *dropper; // a shim's channel that had no buffer for its packets
 } ts_tracer;
 
@@ -109,9 +110,8 @@ void ts_describe_trace_gaps(ts_array *array, ts_text *out);
 void ts_number_trace_events(ts_trace_module *module);
 void ts_raise_present_levels(ts_array *array, ts_trace_module *module);
 void ts_notice_for_trace(ts_observer *observer, ts_array *array, const ts_event *event);
-void ts_sample_trace_streams(ts_array *array,
-                             ts_trace_module *module); // of the last cycle; the streams must be settled
+void ts_sample_trace_streams(ts_array *array, ts_trace_module *module); // of the last cycle
 void ts_raise_trace_event(ts_array *array, ts_trace_module *module, int number, uint64_t from, uint64_t to);
 void ts_hold_trace_event(ts_trace_module *module, ts_trace_family family, int member, bool up); // until the next sample
-void ts_keep_tracer_awake(ts_array *array, uint64_t cycle); // until a little after it
+void ts_wake_tracer(ts_array *array, uint64_t cycle);                                           // to sample that cycle
 uint32_t ts_inert_register(const ts_array *array, const ts_tile *tile, uint32_t offset);
