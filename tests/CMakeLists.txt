@@ -1,7 +1,7 @@
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../benchmarks/silicon/*.c)
-list(FILTER sources EXCLUDE REGEX "/fuzz/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_executable(tilesim-tests ${sources})
 ts_expose(tilesim-tests tests)
 ts_expose(tilesim-tests benchmarks)
