@@ -6,7 +6,7 @@ set(exports -Wl,--version-script=${PROJECT_SOURCE_DIR}/packaging/exports.map)
 add_library(tilesim-imports SHARED sim/core/kernel_imports.c)
 target_include_directories(tilesim-imports PRIVATE ${PROJECT_SOURCE_DIR})
 
-add_library(libtilesim SHARED host/api/session.c)
+add_library(libtilesim SHARED host/api/linalg.c host/api/session.c)
 add_library(tilesim::tilesim ALIAS libtilesim)
 target_link_libraries(libtilesim PRIVATE ts_host -Wl,--no-as-needed tilesim-imports -Wl,--as-needed)
 target_link_options(libtilesim PRIVATE ${exports})

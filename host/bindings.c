@@ -144,8 +144,9 @@ void ts_give_memory(ts_simulation *simulation, ts_binding *binding, uint8_t *dat
   if (binding->address) {
     binding->data = data;
     binding->bytes = bytes;
-    ts_bind_host_buffer(simulation->array,
-                        (ts_host_buffer){binding->name, binding->address, bytes, data, binding->spare});
+    ts_bind_host_buffer(
+        simulation->array,
+        (ts_host_buffer){binding->name, binding->address, ts_align_up(bytes, sizeof(uint32_t)), data, binding->spare});
     return;
   }
   const ts_symbol *symbol = binding->symbol;

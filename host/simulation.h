@@ -70,6 +70,7 @@ void ts_simulation_close(ts_simulation *simulation);
 bool ts_bind_data(ts_simulation *simulation);
 ts_binding *ts_binding_named(ts_simulation *simulation, const char *key);
 ts_binding *ts_find_binding(ts_simulation *simulation, const char *key); // the same, with no error
+// A DMA moves whole words, so a host buffer's memory must hold the rest of its last one.
 void ts_give_memory(ts_simulation *simulation, ts_binding *binding, uint8_t *data, uint64_t bytes);
 bool ts_check_scalar(ts_simulation *simulation, const ts_binding *binding);
 // `path` is NULL for a caller's memory.

@@ -69,6 +69,17 @@ static bool add_affine(ts_linear *sum, const ts_affine *expression, int64_t scal
   }
 }
 
+bool ts_read_indexing(const ts_affine_map *map, const char *owner, ts_loc loc, ts_indexing *indexing, ts_diags *diags) {
+  if (map->dim_count > TS_MOST_LOOPS || map->count > TS_MOST_TENSOR_RANK)
+    return ts_limit(diags, loc, "%s may have %d loops, and its operands %d dimensions", owner, TS_MOST_LOOPS,
+                    TS_MOST_TENSOR_RANK);
+  *indexing = (ts_indexing){map->count};
+  for (int d = 0; d < map->count; d++)
+    if (!add_affine(&indexing->at[d], map->results[d], 1))
+      return ts_unmodelled(diags, loc, "an indexing map of %s that is no sum of loops with positive factors", owner);
+  return true;
+}
+
 static bool read_maps(const ts_op *op, const ts_attr *maps, ts_structured *s, ts_diags *diags) {
   if (maps->count != op->operand_count)
     return ts_error(diags, op->loc, "%s has %d operands, but %d indexing maps", ts_op_name(op), op->operand_count,
@@ -78,14 +89,8 @@ static bool read_maps(const ts_op *op, const ts_attr *maps, ts_structured *s, ts
     const ts_affine_map *map = maps->items[i]->map;
     if (map->dim_count != s->loop_count)
       return ts_error(diags, op->loc, "the indexing maps of %s differ in their number of loops", ts_op_name(op));
-    if (map->dim_count > TS_MOST_LOOPS || map->count > TS_MOST_TENSOR_RANK)
-      return ts_limit(diags, op->loc, "%s may have %d loops, and its operands %d dimensions", ts_op_name(op),
-                      TS_MOST_LOOPS, TS_MOST_TENSOR_RANK);
-    s->indexings[i].rank = map->count;
-    for (int d = 0; d < map->count; d++)
-      if (!add_affine(&s->indexings[i].at[d], map->results[d], 1))
-        return ts_unmodelled(diags, op->loc, "an indexing map of %s that is no sum of loops with positive factors",
-                             ts_op_name(op));
+    if (!ts_read_indexing(map, ts_op_name(op), op->loc, &s->indexings[i], diags))
+      return false;
   }
   return true;
 }
@@ -185,6 +190,7 @@ static bool check_reach(const ts_op *op, const ts_structured *s, ts_diags *diags
 
 bool ts_read_structured(ts_arena *arena, const ts_op *op, ts_structured *s, ts_diags *diags) {
   *s = (ts_structured){.input_count = ts_get_operands(op, "inputs").count,
+                       .operand_count = op->operand_count,
                        .indexings = TS_NEW_ARRAY(arena, ts_indexing, op->operand_count)};
   if (s->input_count == op->operand_count)
     return ts_error(diags, op->loc, "%s needs an output", ts_op_name(op));

@@ -28,6 +28,9 @@ ts_loop_set ts_loops_in(const ts_linear *subscript);
 ts_loop_set ts_loops_indexing(const ts_indexing *indexing);
 int ts_plain_loop(const ts_linear *subscript); // the loop whose counter it is, or -1
 
+// `owner` names what has the map, for messages.
+bool ts_read_indexing(const ts_affine_map *map, const char *owner, ts_loc loc, ts_indexing *indexing, ts_diags *diags);
+
 // Reads subscripts as linalg_named.def writes them. NULL strides or dilations are all 1.
 ts_indexing ts_spell_indexing(const char *loops, const char *subscripts, const int64_t *strides,
                               const int64_t *dilations);
@@ -44,7 +47,7 @@ typedef enum {
 
 typedef struct ts_structured {
   ts_terms terms;
-  int loop_count, input_count;
+  int loop_count, input_count, operand_count;
   ts_loop_set reductions;
   int64_t extents[TS_MOST_LOOPS];
   ts_indexing *indexings; // one for each operand, inputs first

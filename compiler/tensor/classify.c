@@ -46,33 +46,6 @@ bool ts_convolution_of_maps(const ts_indexing maps[3], ts_convolution_dims *dims
   return dims->filter_loop;
 }
 
-static bool read_maps(const ts_op *op, ts_indexing maps[3], ts_structured *s) {
-  ts_arena scratch = {0};
-  ts_diags ignored = {0};
-  bool read = ts_is_structured(op) && op->operand_count == 3 && ts_read_structured(&scratch, op, s, &ignored) &&
-              s->input_count == 2;
-  if (read)
-    memcpy(maps, s->indexings, 3 * sizeof *maps);
-  ts_diags_free(&ignored);
-  ts_arena_free(&scratch);
-  return read;
-}
-
-bool ts_indexing_maps(const ts_op *op, ts_indexing maps[3]) { return read_maps(op, maps, &(ts_structured){0}); }
-
-bool ts_infer_contraction(const ts_op *op, ts_contraction_dims *dims) {
-  ts_indexing maps[3];
-  if (!ts_indexing_maps(op, maps))
-    return false;
-  *dims = ts_contraction_of_maps(maps);
-  return true;
-}
-
-bool ts_infer_convolution(const ts_op *op, ts_convolution_dims *dims) {
-  ts_indexing maps[3];
-  return ts_indexing_maps(op, maps) && ts_convolution_of_maps(maps, dims);
-}
-
 static const ts_value *before_casts(const ts_value *value) {
   while (value->op && value->op->operand_count == 1)
     value = ts_operand(value->op, 0);
@@ -93,22 +66,20 @@ static bool adds_a_product(const ts_block *body) {
          before_casts(ts_operand(product, !swapped)) == body->arguments[1];
 }
 
-bool ts_is_contraction(const ts_op *op) {
-  ts_indexing maps[3];
-  ts_structured s;
-  if (!read_maps(op, maps, &s) || !s.reductions)
+bool ts_is_contraction(const ts_structured *s, const ts_block *body) {
+  if (s->input_count != 2 || s->operand_count != 3 || !s->reductions)
     return false;
   for (int i = 0; i < 3; i++)
-    if (__builtin_popcount(plain_loops(&maps[i])) != maps[i].rank)
+    if (__builtin_popcount(plain_loops(&s->indexings[i])) != s->indexings[i].rank)
       return false;
-  return s.terms == TS_TERMS_PRODUCT || (s.terms == TS_TERMS_BODY && adds_a_product(ts_body(op)));
+  return s->terms == TS_TERMS_PRODUCT || (s->terms == TS_TERMS_BODY && adds_a_product(body));
 }
 
-bool ts_is_convolution(const ts_op *op) {
-  ts_indexing maps[3];
-  ts_structured s;
+// Further inputs are zero points.
+bool ts_is_convolution(const ts_structured *s) {
   ts_convolution_dims d;
-  return read_maps(op, maps, &s) && ts_convolution_of_maps(maps, &d) &&
+  return s->input_count >= 2 && s->operand_count == s->input_count + 1 &&
+         ts_convolution_of_maps((ts_indexing[]){s->indexings[0], s->indexings[1], s->indexings[s->input_count]}, &d) &&
          (d.batch | d.output_image | d.output_channel | d.filter_loop | d.input_channel | d.depth) ==
-             (1u << s.loop_count) - 1;
+             (1u << s->loop_count) - 1;
 }

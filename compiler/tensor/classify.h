@@ -20,12 +20,7 @@ typedef struct ts_convolution_dims {
 ts_contraction_dims ts_contraction_of_maps(const ts_indexing maps[3]);
 bool ts_convolution_of_maps(const ts_indexing maps[3], ts_convolution_dims *dims);
 
-// Of any op of a verified module. False unless it is a linalg op with two inputs and an output.
-bool ts_indexing_maps(const ts_op *op, ts_indexing maps[3]);
-bool ts_infer_contraction(const ts_op *op, ts_contraction_dims *dims);
-bool ts_infer_convolution(const ts_op *op, ts_convolution_dims *dims);
-
 // A contraction's subscripts are plain loops, and its body adds a product to the output. A convolution has a window,
 // and every loop has one of the roles above.
-bool ts_is_contraction(const ts_op *op);
-bool ts_is_convolution(const ts_op *op);
+bool ts_is_contraction(const ts_structured *structured, const ts_block *body); // that of a linalg.generic, or NULL
+bool ts_is_convolution(const ts_structured *structured);

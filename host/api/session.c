@@ -1,5 +1,6 @@
 #include "host/api/tilesim.h"
 
+#include "host/api/loans.h"
 #include "host/cli/cli.h"
 #include "host/report.h"
 #include "sim/load/load.h"
@@ -7,6 +8,7 @@
 struct ts_session {
   ts_simulation simulation;
   ts_command_line line;
+  ts_loans loans;
   int (*callback)(ts_session *, void *);
   void *context;
   ts_map streams;  // their bytes to a ts_sequence
@@ -56,6 +58,7 @@ ts_session *ts_session_open_bytes(const char *name, const void *data, size_t byt
 void ts_session_close(ts_session *session) {
   if (!session)
     return;
+  ts_end_loans(&session->loans);
   ts_simulation_close(&session->simulation);
   ts_arena_free(&session->text);
   ts_arena_free(&session->line.arena);
@@ -83,12 +86,10 @@ int ts_session_bind(ts_session *session, const char *key, void *data, size_t byt
 
 int ts_session_bind_padded(ts_session *session, const char *key, void *data, size_t bytes, size_t spare) {
   ts_binding *binding = is_between_launches(session) ? binding_of_kind(session, key, TS_PARAMETER_MEMREF) : NULL;
-  if (binding && (!data || (uintptr_t)data % 4))
-    ts_error(&session->simulation.diags, TS_NOWHERE, "the memory for %s must be aligned to 4 bytes", binding->name);
-  else if (binding && ts_check_fit(&session->simulation, binding, NULL, (ts_shape){.bytes = bytes})) {
-    binding->spare = spare;
-    ts_give_memory(&session->simulation, binding, data, bytes);
-  }
+  if (binding && !data)
+    ts_error(&session->simulation.diags, TS_NOWHERE, "the memory for %s is NULL", binding->name);
+  else if (binding && ts_check_fit(&session->simulation, binding, NULL, (ts_shape){.bytes = bytes}))
+    ts_borrow(&session->loans, &session->simulation, (ts_loan){binding, data, bytes, spare});
   return ts_session_status(session);
 }
 
@@ -110,7 +111,8 @@ void *ts_session_buffer(ts_session *session, const char *key, size_t *bytes) {
   uint64_t size = binding ? ts_binding_contents(&session->simulation, binding).bytes : 0;
   if (bytes)
     *bytes = size;
-  return binding ? binding->data : NULL;
+  const ts_loan *loan = ts_loan_for(&session->loans, binding);
+  return loan ? loan->data : binding ? binding->data : NULL;
 }
 
 // The array keeps pointers into a stream that it has run, so each distinct one is kept.
@@ -161,15 +163,18 @@ int ts_session_choose_sequence(ts_session *session, const char *name) {
 }
 
 int ts_session_launch(ts_session *session) {
-  if (!ts_session_status(session))
+  if (!ts_session_status(session) && ts_copy_loans_in(&session->loans, &session->simulation)) {
     session->finished = ts_simulation_run(&session->simulation);
+    ts_copy_loans_out(&session->loans);
+  }
   return ts_session_status(session);
 }
 
 int ts_session_step(ts_session *session, uint64_t cycles) {
-  if (ts_session_status(session))
+  if (ts_session_status(session) || !ts_copy_loans_in(&session->loans, &session->simulation))
     return 0;
   bool unfinished = ts_simulation_proceed(&session->simulation, cycles);
+  ts_copy_loans_out(&session->loans);
   session->finished = !unfinished && !ts_session_status(session);
   return unfinished;
 }

@@ -37,8 +37,8 @@ void ts_session_close(ts_session *session);
 
 /* Data. A key is an argument's index or name, or the name of a buffer or parameter. */
 
-/* An argument or external buffer uses `data` in place, until it is bound again; it must be aligned to 4 bytes. A tile's
- * buffer gets a copy. */
+/* An argument or external buffer uses `data` in place, until it is bound again. Memory that does not start and end on a
+ * multiple of 4 bytes is copied in and out around each launch or step. A tile's buffer gets a copy now. */
 int ts_session_bind(ts_session *session, const char *key, void *data, size_t bytes);
 /* The same where `spare` more bytes follow: a transfer that runs into them gets a warning, and goes on. */
 int ts_session_bind_padded(ts_session *session, const char *key, void *data, size_t bytes, size_t spare);
@@ -83,6 +83,46 @@ int ts_session_finding(const ts_session *session, size_t index, ts_finding *find
 const char *ts_session_messages(ts_session *session); /* the findings since the last call, as a terminal shows them */
 const char *ts_session_summary(ts_session *session);  /* empty until a launch has succeeded */
 const char *ts_session_report(ts_session *session);   /* JSON; empty until one has run */
+
+/* What the loops of linalg ops are for, as MLIR judges them. These need no session. */
+
+typedef struct ts_numbers {
+  size_t count;
+  const int64_t *at;
+} ts_numbers;
+
+/* Loops are given by their positions in the maps, in order. */
+typedef struct ts_contraction {
+  ts_numbers batch, m, n, k;
+} ts_contraction;
+
+typedef struct ts_convolution {
+  ts_numbers batch, output_image, output_channel, filter_loop, input_channel, depth;
+  ts_numbers strides, dilations; /* one for each loop of `output_image`, and of `filter_loop` */
+} ts_convolution;
+
+typedef struct ts_linalg_op {
+  const char *name;
+  unsigned line;
+  size_t map_count;
+  const char *const *indexing_maps;   /* as MLIR prints them, inputs first */
+  int is_contraction, is_convolution; /* the first also asks that the body adds up products */
+  const ts_contraction *contraction;  /* NULL unless it has two inputs and an output */
+  const ts_convolution *convolution;  /* NULL also if no window slides over the first input */
+} ts_linalg_op;
+
+typedef struct ts_linalg {
+  int status; /* as a session's */
+  const char *messages;
+  size_t count;
+  const ts_linalg_op *ops;
+} ts_linalg;
+
+/* Every linalg op of some MLIR text, in order. Messages call the text `name`. The result is never NULL. */
+ts_linalg *ts_linalg_read(const char *name, const char *text, size_t bytes);
+/* One op that multiplies two inputs into an output, given their maps, such as "affine_map<(m, n, k) -> (m, k)>". */
+ts_linalg *ts_linalg_of_maps(const char *const maps[3]);
+void ts_linalg_free(ts_linalg *linalg);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -21,9 +21,10 @@ struct ts_xrt_bo {
   size_t bytes;
   atomic_int users;
   ts_pages host_pages, device_pages;
-  bool sent, fetched, written, warned; // synced to the device, and from it; changed by a run
+  ts_pages synced;               // some of the host's copy, as it was when last synced
+  bool fetched, written, warned; // synced from the device; changed by a run
 };
 
 bool ts_xrt_fail(const char *format, ...) TS_PRINTF(1); // returns false
-void ts_xrt_check_sent(ts_xrt_bo *bo, size_t argument);
-uint64_t ts_xrt_sample(const ts_xrt_bo *bo); // a hash of some of the device's copy
+void ts_xrt_check_sent(ts_xrt_bo *bo, size_t argument); // warns, once, of writes that have not been synced
+uint64_t ts_xrt_sample(const ts_xrt_bo *bo);            // a hash of some of the device's copy

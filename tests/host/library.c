@@ -72,6 +72,34 @@ Test(library, scalars_reach_a_dynamic_sequence_at_each_launch) {
   ts_session_close(npu);
 }
 
+Test(library, buffers_need_not_be_whole_words) {
+  enum { ODD = 15 };
+  static const char sum[] = "!t = tensor<3x5xi8>\nfunc.func @main(%a : !t, %b : !t) -> !t {\n"
+                            "%c = arith.addi %a, %b : !t\nreturn %c : !t\n}\n";
+  static const int8_t read_only[ODD] = {1, 2, 3, [ODD - 1] = 4};
+  int8_t memory[ODD + 2], wanted[ODD + 2], *middle = memory + 1;
+  memset(memory, 9, sizeof memory);
+  memset(wanted, 9, sizeof wanted);
+  ts_session *npu = ts_session_open_bytes("sum.mlir", sum, strlen(sum), (const char *[]){"--strict", NULL});
+  ts_session_bind(npu, "a", (void *)read_only, ODD);
+  ts_session_bind(npu, "b", middle, ODD);
+  ts_session_bind(npu, "2", middle, ODD);
+  for (int launch = 0; launch < 3; launch++) {
+    wanted[1] = middle[0] = (int8_t)launch;
+    while (ts_session_step(npu, launch ? UINT64_MAX : 1000)) {
+    }
+    for (int i = 0; i < ODD; i++)
+      wanted[1 + i] = (int8_t)(wanted[1 + i] + read_only[i]);
+    cr_assert_arr_eq(memory, wanted, sizeof memory, "%s", ts_session_messages(npu));
+  }
+  size_t bytes;
+  cr_assert(ts_session_buffer(npu, "2", &bytes) == middle && bytes == ODD);
+  ts_session_bind(npu, "b", memory, ODD);
+  cr_assert_eq(ts_session_launch(npu), TS_REJECTED);
+  assert_says(ts_session_messages(npu), "partly overlap");
+  ts_session_close(npu);
+}
+
 Test(library, the_first_failure_sticks_and_is_explained) {
   int32_t few[4];
   ts_session *npu = ts_session_open(DIVIDER, NULL), *missing = ts_session_open("missing.mlir", NULL);
@@ -116,7 +144,11 @@ Test(xrt, a_python_host_passes_and_is_told_of_a_missing_sync) {
   assert_says(place.out, "PASS!");
   cr_assert_eq(scratch_shell(&place, "grep -v ' x.sync' host.py >a.py && " EXEC "-- python3 a.py fifos.mlir insts.bin"),
                1);
-  assert_says(place.err, "kernel argument 3, and never synced it to the device");
+  assert_says(place.err, "kernel argument 3, and started a run without syncing");
+  cr_assert_eq(scratch_shell(&place, "sed '/ state = /{p; s/state =/x.write(b\"9\", 130);/}' host.py >a.py && " EXEC
+                                     "-- python3 a.py fifos.mlir insts.bin"),
+               0, "%s", place.err);
+  assert_says(place.err, "kernel argument 3, and started a run without syncing"); // a later one
   cr_assert_eq(scratch_shell(&place, "grep -v ' y.sync' host.py >a.py && " EXEC "-- python3 a.py fifos.mlir insts.bin"),
                1);
   assert_says(place.err, "never synced it from the device");

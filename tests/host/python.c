@@ -25,4 +25,6 @@ Test(python, builder) { run_python_tests("test_builder"); }
 Test(python, iron) { run_python_tests("test_iron"); }
 
 Test(python, arrays) { run_python_tests("test_arrays"); }
+
+Test(python, linalg) { run_python_tests("test_linalg"); }
 #endif

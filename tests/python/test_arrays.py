@@ -1,3 +1,6 @@
+import os
+import signal
+import threading
 import unittest
 
 import numpy as np
@@ -6,6 +9,21 @@ import scale
 import tilesim
 
 X = np.random.default_rng(4).integers(-1000, 1000, 8192, np.int32)
+SUM = """!t = tensor<3x5xi8>
+func.func @main(%a : !t, %b : !t) -> !t { %c = arith.addi %a, %b : !t return %c : !t }"""
+ENDLESS = """aie.device(npu2) {
+  %tile = aie.tile(0, 2)
+  %count = aie.buffer(%tile) : memref<i64>
+  aie.core(%tile) {
+    %one = arith.constant 1 : i64
+    cf.br ^again
+  ^again:
+    %old = memref.load %count[] : memref<i64>
+    %new = arith.addi %old, %one : i64
+    memref.store %new, %count[] : memref<i64>
+    cf.br ^again
+  }
+}"""
 
 
 class Arrays(unittest.TestCase):
@@ -27,6 +45,19 @@ class Arrays(unittest.TestCase):
         with self.assertWarns(tilesim.Hazard), self.assertRaises(tilesim.Deadlock) as caught:
             tilesim.run(scale.design(1, 1000))
         self.assertEqual(caught.exception.findings[0].file, scale.__file__)
+
+    def test_arrays_need_not_be_whole_words(self) -> None:
+        memory = np.arange(40, dtype=np.int8)
+        x, y = memory[1:16], memory[18:33]
+        tilesim.run(SUM, x, x, y, strict=True)
+        np.testing.assert_array_equal(memory, [*range(18), *range(2, 32, 2), *range(33, 40)])
+
+    def test_ctrl_c_ends_a_run(self) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+        with tilesim.Simulation(ENDLESS, max_cycles=10**10) as simulation:
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            self.assertRaises(KeyboardInterrupt, simulation.run)
+            self.assertRaisesRegex(tilesim.Limit, "interrupted after", simulation.run)
 
     def test_a_sweep_gives_each_outcome(self) -> None:
         outcomes = tilesim.sweep(scale.design(), {"in0_split0.depth": [1, 2, 1000]}, X)

@@ -1,3 +1,5 @@
+import csv
+import json
 import os
 import subprocess
 import sys
@@ -21,6 +23,21 @@ class Scripts(unittest.TestCase):
         np.save("x.npy", x)
         output_of("run", scale.__file__, "--strict", "--in", "0=x.npy", "--out", "1=y.npy", "--", "2", "4096")
         np.testing.assert_array_equal(np.load("y.npy"), 3 * x + 1)
+
+    def test_a_sweep_varies_a_scripts_arguments(self) -> None:
+        def swept(*words: str) -> list[int]:
+            output_of("sweep", scale.__file__, "--csv", "sweep.csv", *words)
+            return sorted(int(row["cycles"]) for row in csv.DictReader(Path("sweep.csv").read_text().splitlines()))
+
+        def alone(depth: int, columns: str) -> int:
+            output_of("run", scale.__file__, f"--set=in0_split0.depth={depth}", "--report=r.json",
+                      "--", columns, "8192")
+            return int(json.loads(Path("r.json").read_text())["cycles"])
+
+        shallow, deep, wide = alone(1, "1"), alone(2, "1"), alone(2, "2")
+        self.assertEqual(len({shallow, deep, wide}), 3)
+        self.assertEqual(swept("--set", "in0_split0.depth=1,2", "--", "1", "8192"), sorted([shallow, deep]))
+        self.assertEqual(swept("--each", "-- 1 8192", "--each", "-- 2 8192"), sorted([deep, wide]))
 
     def test_a_deadlock_quotes_the_script(self) -> None:
         lines = Path(scale.__file__).read_text().replace("    source.release(1)\n", "").splitlines()

@@ -1,17 +1,40 @@
-// The roles of a linalg op's loops.
-#include "compiler/tensor/classify.h"
-#include "tests/compiler/ir/reading.h"
+// The roles of a linalg op's loops, through the library.
+#include "host/api/tilesim.h"
+#include "tests/common/program.h"
+#include "tests/common/trial.h"
+#include "tests/tensor/random_program.h"
 
 #include <criterion/criterion.h>
+#include <inttypes.h>
 
-static reading result;
-static void release(void) { forget(&result); }
+static ts_arena arena;
+static ts_linalg *answer;
+
+static void release(void) {
+  ts_linalg_free(answer);
+  ts_arena_free(&arena);
+}
+
 TestSuite(tensor_classify, .fini = release);
 
-static const ts_op *first_op(const char *text) {
-  cr_assert(read_text(&result, text), "%s", messages(&result));
-  return ts_body(ts_body(result.module)->first)->first;
+static const ts_linalg_op *read_ops(const char *text) {
+  ts_linalg_free(answer);
+  answer = ts_linalg_read("ops.mlir", text, strlen(text));
+  cr_assert(!answer->status && answer->count, "%s", answer->messages);
+  return answer->ops;
 }
+
+// Each struct of roles is a row of lists. Those of NULL are empty.
+static const char *spell(const ts_numbers *lists, size_t count) {
+  ts_text text = {&arena};
+  for (size_t list = 0; list < count; list++) {
+    for (size_t i = 0; lists && i < lists[list].count; i++)
+      ts_putf(&text, "%" PRId64, lists[list].at[i]);
+    ts_put(&text, ";");
+  }
+  return ts_text_string(&text);
+}
+#define SPELL(roles) spell((const ts_numbers *)(roles), sizeof *(roles) / sizeof(ts_numbers))
 
 #define GENERIC(last)                                                                                                  \
   "!t = tensor<2x2x2xf32> func.func @f(%t : !t) { %r = linalg.generic {indexing_maps = ["                              \
@@ -22,31 +45,78 @@ static const ts_op *first_op(const char *text) {
   " %p, %c : f32 linalg.yield %s : f32 } -> !t return }"
 
 Test(tensor_classify, a_contraction_is_found_in_any_order_of_loops) {
-  const ts_op *op = first_op(GENERIC("arith.addf"));
-  ts_contraction_dims dims;
-  cr_assert(ts_infer_contraction(op, &dims));
-  cr_expect_arr_eq(&dims, (&(ts_contraction_dims){.batch = 4, .m = 8, .n = 2, .k = 1}), sizeof dims);
-  cr_expect(ts_is_contraction(op) && !ts_is_convolution(op));
-  cr_expect_not(ts_infer_convolution(op, &(ts_convolution_dims){0}));
-  cr_expect_not(ts_is_contraction(first_op(GENERIC("arith.maximumf"))));
+  const ts_linalg_op *op = read_ops(GENERIC("arith.addf"));
+  cr_expect_str_eq(SPELL(op->contraction), "2;3;1;0;");
+  cr_expect(op->is_contraction && !op->is_convolution && !op->convolution);
+  cr_expect_str_eq(op->indexing_maps[1], "affine_map<(d0, d1, d2, d3) -> (d1, d0, d2)>");
+  ts_linalg *again = ts_linalg_of_maps(op->indexing_maps);
+  cr_expect_str_eq(SPELL(again->ops->contraction), "2;3;1;0;");
+  ts_linalg_free(again);
+  cr_expect_not(read_ops(GENERIC("arith.maximumf"))->is_contraction);
 }
 
-Test(tensor_classify, a_grouped_convolution_has_every_role) {
-  const ts_op *op = first_op("!i = tensor<1x9x9x2x3xi8> !w = tensor<2x4x2x2x3xi8> !o = tensor<1x3x3x2x4xi32>\n"
-                             "func.func @f(%i : !i, %w : !w, %o : !o) { %r = linalg.conv_2d_nhwgc_gfhwc "
-                             "{strides = dense<[2, 3]> : tensor<2xi64>, dilations = dense<[4, 1]> : tensor<2xi64>} "
-                             "ins(%i, %w : !i, !w) outs(%o : !o) -> !o return }");
-  ts_convolution_dims dims;
-  cr_assert(ts_infer_convolution(op, &dims));
-  ts_convolution_dims wanted = {.batch = 1,
-                                .output_image = 2 | 4,
-                                .depth = 8,
-                                .output_channel = 16,
-                                .filter_loop = 32 | 64,
-                                .input_channel = 128,
-                                .strides = {2, 3},
-                                .dilations = {4, 1}};
-  cr_expect_arr_eq(&dims, &wanted, sizeof dims);
-  cr_expect(ts_is_convolution(op) && !ts_is_contraction(op));
-  cr_expect_not(ts_infer_contraction(op->next, &(ts_contraction_dims){0}));
+Test(tensor_classify, maps_that_cannot_be_read_are_refused) {
+  static const char *const cases[][2] = {{"affine_map<(i, j) -> (i +)>", "<map 2>:1:"},
+                                         {"7", "is no affine_map"},
+                                         {"affine_map<(i) -> (i)>", "differ in their number of loops"},
+                                         {"affine_map<(i, j) -> (i mod 2)>", "no sum of loops"}};
+  for (size_t i = 0; i < TS_COUNT(cases); i++) {
+    const char *map = "affine_map<(i, j) -> (i, j)>";
+    ts_linalg *refused = ts_linalg_of_maps((const char *[]){map, map, cases[i][0]});
+    cr_expect(refused->status == TS_REJECTED && !refused->count);
+    assert_says(refused->messages, cases[i][1]);
+    ts_linalg_free(refused);
+  }
+}
+
+static void put_query(ts_text *text, const char *kind, int lists) {
+  ts_text types = {&arena}, names = {&arena};
+  for (int i = 0; i < lists; i++) {
+    ts_putf(&types, "%s!transform.param<i64>", i ? ", " : "");
+    ts_putf(&names, "%s%%d#%d", i ? ", " : "", i);
+  }
+  ts_putf(text,
+          "transform.sequence %%each : !op failures(suppress) { ^bb0(%%op : !op):\n"
+          "%%r:%d = transform.match.structured %%op : (!op) -> (%s) { ^bb0(%%s : !op):\n"
+          "%%d:%d = transform.match.structured.classify_%s_dims %%s : (!op) -> (%s)\n"
+          "transform.match.structured.yield %s : %s }\n",
+          lists, types.items, lists, kind, types.items, names.items, types.items);
+  for (int i = 0; i < lists; i++)
+    ts_putf(text, "transform.debug.emit_param_as_remark %%r#%d, \"roles\" at %%op : !transform.param<i64>, !op\n", i);
+  ts_put(text, "}\n");
+}
+
+Test(tensor_classify, every_named_op_has_the_roles_that_mlir_gives_it) {
+  ts_text programs = {&arena}, script = {&arena}, ours = {&arena};
+  for (int i = 0; i < count_named_ops(); i++)
+    ts_put(&programs, make_random_program(&arena, i, ts_format(&arena, "f%d", i), i, 12).text);
+  int convolutions = 0;
+  for (const ts_linalg_op *op = read_ops(programs.items); op < answer->ops + answer->count; op++) {
+    ts_putf(&ours, "%s%s", SPELL(op->contraction), SPELL(op->convolution));
+    bool slides = strstr(op->name, "conv_") || strstr(op->name, "pooling");
+    cr_expect_eq(op->is_convolution, slides, "%s", op->name);
+    convolutions += slides;
+  }
+  cr_assert_gt(convolutions, 10);
+  ts_putf(&script,
+          "!op = !transform.any_op\nmodule attributes {transform.with_named_sequence} {\n%s"
+          "transform.named_sequence @__transform_main(%%root : !op) {\n"
+          "%%all = transform.structured.match interface{LinalgOp} in %%root : (!op) -> !op\n"
+          "transform.foreach %%all : !op { ^bb0(%%each : !op):\n",
+          programs.items);
+  put_query(&script, "contraction", sizeof(ts_contraction) / sizeof(ts_numbers));
+  put_query(&script, "convolution", sizeof(ts_convolution) / sizeof(ts_numbers));
+  ts_put(&script, "} transform.yield } }\n");
+  scratch place = scratch_create();
+  scratch_write_text(&place, "ops.mlir", script.items);
+  cr_assert_eq(
+      scratch_shell(&place, "mlir-opt-22 --mlir-disable-threading --transform-interpreter ops.mlir -o /dev/null "
+                            "2>said && sed -n 's/.*remark: roles//p' said | sed 's/ : i64//g; s/$/;/' | tr -d ', \\n'"),
+      0, "%s", scratch_read(&place, "said")->text);
+  size_t same = 0;
+  while (ours.items[same] && ours.items[same] == place.out[same])
+    same++;
+  cr_expect_eq(ours.items[same], place.out[same], "we go on with %.80s, and MLIR with %.80s", ours.items + same,
+               place.out + same);
+  scratch_remove(&place);
 }

@@ -4,12 +4,13 @@ from typing import Any, Iterable, Mapping
 
 from numpy.typing import NDArray
 
+from . import linalg
 from .bfloat import from_bfloat16, to_bfloat16
 from .errors import Deadlock, Error, Fault, Finding, Hazard, Limit, Mismatch, Rejected
 from .simulation import Picture, Result, Simulation
 
 __all__ = ["Deadlock", "Error", "Fault", "Finding", "Hazard", "Limit", "Mismatch", "Picture", "Rejected", "Result",
-           "Simulation", "from_bfloat16", "run", "sweep", "to_bfloat16"]
+           "Simulation", "from_bfloat16", "linalg", "run", "sweep", "to_bfloat16"]
 
 
 def run(design: Any, *arguments: NDArray[Any] | int, **options: Any) -> Result:

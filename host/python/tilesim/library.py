@@ -16,23 +16,43 @@ class RawFinding(ctypes.Structure):
     _fields_ = [("kind", c_char_p), ("is_error", c_int), ("message", c_char_p), ("file", c_char_p), ("line", c_uint)]
 
 
+class Numbers(ctypes.Structure):
+    _fields_ = [("count", c_size_t), ("at", POINTER(c_int64))]
+
+
+class RawLinalgOp(ctypes.Structure):
+    _fields_ = [("name", c_char_p), ("line", c_uint), ("map_count", c_size_t), ("indexing_maps", POINTER(c_char_p)),
+                ("is_contraction", c_int), ("is_convolution", c_int),
+                ("contraction", POINTER(Numbers * 4)), ("convolution", POINTER(Numbers * 8))]
+
+
+class RawLinalg(ctypes.Structure):
+    _fields_ = [("status", c_int), ("messages", c_char_p), ("count", c_size_t), ("ops", POINTER(RawLinalgOp))]
+
+
+Callback = ctypes.CFUNCTYPE(c_int)  # it ignores its arguments
+
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
-    "open": (c_void_p, c_char_p, POINTER(c_char_p)),
-    "open_bytes": (c_void_p, c_char_p, c_char_p, c_size_t, POINTER(c_char_p)),
-    "close": (None, c_void_p),
-    "bind": (c_int, c_void_p, c_char_p, c_void_p, c_size_t),
-    "has": (c_int, c_void_p, c_char_p),
-    "set_scalar": (c_int, c_void_p, c_char_p, c_int64),
-    "buffer": (c_void_p, c_void_p, c_char_p, POINTER(c_size_t)),
-    "set_instructions": (c_int, c_void_p, c_char_p, c_size_t),
-    "launch": (c_int, c_void_p),
-    "finish": (c_int, c_void_p),
-    "status": (c_int, c_void_p),
-    "figures": (Figures, c_void_p),
-    "finding": (c_int, c_void_p, c_size_t, POINTER(RawFinding)),
-    "messages": (c_char_p, c_void_p),
-    "summary": (c_char_p, c_void_p),
-    "report": (c_char_p, c_void_p),
+    "session_open": (c_void_p, c_char_p, POINTER(c_char_p)),
+    "session_open_bytes": (c_void_p, c_char_p, c_char_p, c_size_t, POINTER(c_char_p)),
+    "session_close": (None, c_void_p),
+    "session_bind": (c_int, c_void_p, c_char_p, c_void_p, c_size_t),
+    "session_has": (c_int, c_void_p, c_char_p),
+    "session_set_scalar": (c_int, c_void_p, c_char_p, c_int64),
+    "session_buffer": (c_void_p, c_void_p, c_char_p, POINTER(c_size_t)),
+    "session_set_instructions": (c_int, c_void_p, c_char_p, c_size_t),
+    "session_launch": (c_int, c_void_p),
+    "session_watch": (None, c_void_p, Callback, c_void_p),
+    "session_finish": (c_int, c_void_p),
+    "session_status": (c_int, c_void_p),
+    "session_figures": (Figures, c_void_p),
+    "session_finding": (c_int, c_void_p, c_size_t, POINTER(RawFinding)),
+    "session_messages": (c_char_p, c_void_p),
+    "session_summary": (c_char_p, c_void_p),
+    "session_report": (c_char_p, c_void_p),
+    "linalg_read": (POINTER(RawLinalg), c_char_p, c_char_p, c_size_t),
+    "linalg_of_maps": (POINTER(RawLinalg), c_char_p * 3),
+    "linalg_free": (None, POINTER(RawLinalg)),
 }
 
 
@@ -40,6 +60,6 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 def load() -> ctypes.CDLL:
     library = ctypes.CDLL(installation.library(), ctypes.RTLD_GLOBAL)  # host kernels call back into it
     for name, (result, *arguments) in _SIGNATURES.items():
-        function = getattr(library, f"ts_session_{name}")
+        function = getattr(library, f"ts_{name}")
         function.restype, function.argtypes = result, arguments
     return library

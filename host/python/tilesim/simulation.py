@@ -2,11 +2,12 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 import os
 import sys
 import warnings
 import weakref
-from typing import Any, Mapping, NamedTuple, Sequence
+from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -55,6 +56,19 @@ def option_words(options: Mapping[str, Any]) -> list[str]:
 
 def is_path(design: object) -> bool:
     return isinstance(design, os.PathLike) or (isinstance(design, str) and "{" not in design)
+
+
+def _go_on_until_interrupted(raised: list[BaseException]) -> Iterator[bool]:
+    """Python runs signal handlers when it is called back, and ctypes would drop what they raise. A function could be
+    interrupted before its `try`; a generator resumes inside it."""
+    try:
+        for _ in itertools.count():
+            yield True
+    except GeneratorExit:
+        return
+    except BaseException as error:
+        raised.append(error)
+    yield from itertools.repeat(False)
 
 
 class Simulation:
@@ -137,12 +151,22 @@ class Simulation:
         self._check()
         return np.frombuffer(ctypes.string_at(address, size.value), dtype).copy()
 
+    def _launch(self) -> None:
+        raised: list[BaseException] = []
+        answers = _go_on_until_interrupted(raised)
+        next(answers)
+        self._callback = library.Callback(answers.__next__)
+        self._call("watch", self._callback, None)
+        self._call("launch")
+        if raised:
+            raise raised[0]
+
     def run(self, /, *arguments: NDArray[Any] | int, **named: NDArray[Any] | int) -> Result:
         for position, data in enumerate(arguments):
             self.bind(position, data)
         for key, data in named.items():
             self.bind(key, data)
-        self._call("launch")
+        self._launch()
         self._call("finish")
         findings, figures = self._check(), self._call("figures")
         return Result(figures.cycles, figures.time_us, figures.host_us, findings, self._call("summary").decode(),

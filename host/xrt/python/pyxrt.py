@@ -5,14 +5,17 @@ A run is carried out when it is started.
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import enum
 import os
+import signal
+import threading
 import uuid as uuids
 import weakref
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Iterator
 
 _library = ctypes.CDLL(str(Path(__file__).parent.parent / "lib/libxrt_coreutil.so"), ctypes.RTLD_GLOBAL)
 _POINTER, _SIZE, _TEXT, _BOOL = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_bool
@@ -50,6 +53,20 @@ _context_create = _declare("context_create", _POINTER, _POINTER)
 _context_free = _declare("context_free", None, _POINTER, checked=False)
 _has_kernel = _declare("context_has_kernel", _BOOL, _POINTER, _TEXT)
 _run = _declare("run", ctypes.c_int, _POINTER, _TEXT, _POINTER, ctypes.POINTER(_Argument), _SIZE)
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """Python would hold Ctrl-C back until a run ends. So it ends the process, as it does that of a C++ host."""
+    held_back = threading.current_thread() is threading.main_thread() and \
+        signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if held_back:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        if held_back:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class xclBOSyncDirection(enum.IntEnum):
@@ -218,7 +235,8 @@ class run:
                 packed[index].value = int(argument)
         of = self._kernel
         instructions = of._module._file._handle if of._module else None
-        self._state = ert_cmd_state(_run(of._context._handle, of._name, instructions, packed, len(packed)))
+        with _interruptible():
+            self._state = ert_cmd_state(_run(of._context._handle, of._name, instructions, packed, len(packed)))
 
     def state(self) -> ert_cmd_state:
         return self._state
