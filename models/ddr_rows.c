@@ -1,4 +1,4 @@
-// What strided rows cost in DDR, for the simulator and for the choice of a tiling.
+// What strided rows and sharing cost in DDR, for the simulator and for the choice of a tiling.
 #include "models/timing.h"
 
 #include "support/util.h"
@@ -22,4 +22,16 @@ ts_ddr_row ts_ddr_row_cost(const ts_machine *machine, ts_direction direction, ui
   double pages = fmax(fmin((double)pitch, TS_DDR_PAGE_BYTES), (double)row) / TS_DDR_PAGE_BYTES;
   double ns = (bytes / machine->ddr.direction_gbs[direction] + machine->ddr.row_ns) * share;
   return (ts_ddr_row){bytes, fmax(ns, pages * machine->ddr.page_ns)};
+}
+
+// Reads and writes get in each other's way just enough that equal parts of them reach the mixed limit.
+double ts_ddr_load(const ts_machine *machine, double reading, double writing) {
+  double writes = machine->ddr.mixed_gbs / 2 / machine->ddr.direction_gbs[TS_S2MM];
+  double reads = machine->ddr.mixed_gbs / 2 / machine->ddr.direction_gbs[TS_MM2S];
+  double interference = fmax(0, 1 - fmax(writes, reads)) / fmin(writes, reads);
+  return fmax(reading, writing) + interference * fmin(reading, writing);
+}
+
+double ts_ddr_stretch(const ts_machine *machine, double load) {
+  return pow(1 + pow(load, machine->ddr.knee), 1 / machine->ddr.knee);
 }

@@ -68,6 +68,10 @@ typedef struct ts_ddr_row {
 } ts_ddr_row;
 ts_ddr_row ts_ddr_row_cost(const ts_machine *machine, ts_direction direction, uint64_t row, uint64_t pitch,
                            uint64_t address);
+// Loads are shares of a direction's limit. The two make one load, under which all transfers take `stretch` times as
+// long.
+double ts_ddr_load(const ts_machine *machine, double reading, double writing);
+double ts_ddr_stretch(const ts_machine *machine, double load);
 
 static inline double *ts_machine_value(ts_machine *machine, const ts_machine_parameter *parameter) {
   return (double *)((char *)machine + parameter->offset);

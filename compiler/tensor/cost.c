@@ -1,10 +1,11 @@
-// The time of a tiled stage in closed form, from the tables that the simulator runs on.
+// What the parts of a tiled stage take, from the tables that the simulator runs on.
 #include "compiler/tensor/stage.h"
 #include "models/body_costs.h"
 
 #include <math.h>
 
-enum { MOST_LANES = 256, FEWEST_LANES = 8, MOST_M = 32, MOST_N = 64, MOST_K = 128, CYCLES_A_STEP = 80 };
+enum { MOST_LANES = 256, FEWEST_LANES = 8, MOST_M = 32, MOST_N = 64, MOST_K = 128 };
+enum { CYCLES_A_STEP = 80, HAND_OVER_CYCLES = 16, BD_WORDS = 8 };
 
 // Vectors cover a tile exactly. One with no good divisor is taken whole.
 static ts_lanes lanes_along(const int64_t *tile, int loop, int64_t most) {
@@ -34,7 +35,7 @@ void ts_product_lanes(const ts_stage *stage, const int64_t *tile, ts_lanes mnk[3
   mnk[2] = lanes_along(tile, longest(tile, stage->product.k), MOST_K);
 }
 
-static double points(const int64_t *tile, int count) {
+double ts_points(const int64_t *tile, int count) {
   double product = 1;
   for (int loop = 0; loop < count; loop++)
     product *= (double)tile[loop];
@@ -62,7 +63,7 @@ static double elementwise_cycles(const ts_stage *stage, const ts_layout *l, int6
     if (summed == (box->load->loops >> stage->rank != 0))
       cycles += move_cycles(costs, box, one, lanes, (double)ts_type_bytes(box->load->type));
   }
-  return cycles * points(l->tiling.tile, summed ? stage->loop_count : stage->rank) / (double)lanes.count;
+  return cycles * ts_points(l->tiling.tile, summed ? stage->loop_count : stage->rank) / (double)lanes.count;
 }
 
 static double product_cycles(const ts_stage *stage, const ts_layout *l) {
@@ -82,15 +83,16 @@ static double product_cycles(const ts_stage *stage, const ts_layout *l) {
   }
   double sums = move_cycles(costs, &l->output, mnk[0], mnk[1], (double)ts_type_bytes(stage->reduction->type));
   double cycles = fmax(work / costs->byte_macs_per_cycle, fmax(loads + sums, sums * costs->of[TS_COST_STORE].vector));
-  return (cycles + converts + costs->of[TS_COST_LOOP_ENTRY].scalar) * points(l->tiling.tile, stage->loop_count) / block;
+  return (cycles + converts + costs->of[TS_COST_LOOP_ENTRY].scalar) * ts_points(l->tiling.tile, stage->loop_count) /
+         block;
 }
 
-// As many contiguous bytes as take DDR the same time. Rows whose pitch is a large power of two fall on few DRAM
-// channels, unless the boxes of other shims lie beside them.
-static double served_bytes(const ts_machine *m, ts_direction direction, const ts_layout *l, const ts_box *box) {
+// How much longer DDR takes over a box than over contiguous bytes. Rows whose pitch is a large power of two fall on few
+// DRAM channels, unless the boxes of other shims lie beside them.
+static double row_penalty(const ts_machine *m, ts_direction direction, const ts_layout *l, const ts_box *box) {
   int64_t row = box->walk.sizes[0], pitch = box->walk.rank > 1 ? box->walk.strides[1] : 0;
   if (pitch <= row)
-    return (double)box->bytes;
+    return 1;
   bool by_row = direction == TS_MM2S && l->streams[box->stream].by_row;
   int64_t step =
       ts_step_along(box->load->indexing, box->placement.strides, by_row ? l->tiling.row_loop : l->tiling.column_loop);
@@ -100,83 +102,53 @@ static double served_bytes(const ts_machine *m, ts_direction direction, const ts
       (double)TS_DDR_PAGE_BYTES / (double)repeat * (double)ts_ceil_div(row * beside, TS_DDR_INTERLEAVE_BYTES);
   ts_ddr_row cost = ts_ddr_row_cost(m, direction, row, pitch, 0);
   double ns = fmax(cost.ns, cost.bytes / (channels * m->ddr.dram_channel_gbs));
-  return (double)box->bytes * fmax(1, ns * m->ddr.direction_gbs[direction] / (double)row);
-}
-
-// In cycles.
-typedef struct times {
-  double busiest;              // of the channels
-  double read, controller;     // bytes from DDR; all tasks
-  double first_tasks, filling; // before the first column starts
-  double stagger;              // from one column's start to the next
-  double stalls, copies;
-} times;
-
-static double task_cycles(const ts_machine *m, int bds) {
-  return (bds * (m->controller.write_ns + 8 * m->controller.block_word_ns + m->controller.patch_ns) +
-          m->controller.write_ns) *
-         m->clock_mhz / 1000;
+  return fmax(1, ns * m->ddr.direction_gbs[direction] / (double)row);
 }
 
 static double copy_cycles(const ts_machine *m, const ts_type *type) {
-  return m->controller.load_pdi_ns * m->clock_mhz / 1000 + (double)ts_type_bytes(type) / 8;
+  return ts_cycles_in(m, m->controller.load_pdi_ns) + (double)ts_type_bytes(type) / 8;
 }
 
-static void time_stream(const ts_stage *stage, const ts_layout *l, int s, const ts_machine *m, times *t) {
-  const ts_stream_plan *stream = &l->streams[s];
-  double gigahertz = m->clock_mhz / 1000, rate = TS_WORD_BYTES * ts_timing_of(stage->device->arch)->words_per_cycle;
-  double objects = 1, tasks = 1, served = 0;
-  for (int place = 0; place < stream->level; place++) {
+static void add_traffic(const ts_stage *stage, const ts_layout *l, int s, ts_costs *c) {
+  const ts_machine *m = c->machine;
+  const ts_stream_plan *stream = s == TS_OUTPUT ? NULL : &l->streams[s];
+  ts_direction direction = stream ? TS_MM2S : TS_S2MM;
+  ts_traffic *t = &c->traffic[s];
+  double rate = TS_WORD_BYTES * ts_timing_of(stage->device->arch)->words_per_cycle;
+  double gbs = fmin(m->ddr.channel_gbs, rate * m->clock_mhz / 1000), bytes = 0, served = 0;
+  t->objects = t->tasks = 1;
+  for (int place = 0; place < l->depth && (stream ? place < stream->level : l->order[place] < stage->rank); place++) {
     double trips = (double)l->trips[l->order[place]];
-    objects *= trips;
-    tasks *= place == stream->replay ? 1 : trips / (double)ts_task_trips(l, stream, place);
+    t->objects *= trips;
+    t->tasks *= stream && place == stream->replay ? 1 : trips / (double)ts_task_trips(l, stream, place);
   }
-  for (const ts_box *box = l->boxes; box < l->boxes + stage->loads.count; box++)
-    if (box->stream == s) {
-      served += served_bytes(m, TS_MM2S, l, box);
-      t->copies += box->copied ? copy_cycles(m, box->load->tensor->type) : 0;
-    }
-  double fetched = stream->replay == TS_NO_LOOP ? objects : objects / (double)l->trips[l->order[stream->replay]];
-  double bytes = (double)stream->bytes,
-         fetch = fmax(bytes / m->ddr.channel_gbs, served * stream->sources / m->ddr.direction_gbs[TS_MM2S]) * gigahertz;
-  t->busiest = fmax(t->busiest, fmax(objects * bytes / rate, fetched * fetch));
-  t->read += fetched * served * stream->sources;
-  t->first_tasks += (stream->by_row ? stream->sources : 1) * task_cycles(m, stream->count);
-  t->stagger += stream->by_row || stream->sources == 1 ? 0 : task_cycles(m, stream->count);
-  t->controller += tasks * stream->sources * task_cycles(m, stream->count);
-  t->filling = fmax(t->filling, fetch * (double)stream->panel + (stream->level ? bytes / rate : 0));
-  t->stalls += stream->panel_depth == 1 ? (fetched - (double)stream->panel) * fetch : 0;
+  t->task = ts_cycles_in(m, m->controller.write_ns);
+  for (size_t i = 0; i <= stage->loads.count; i++) {
+    const ts_box *box = i < stage->loads.count ? &l->boxes[i] : &l->output;
+    if (s != (box == &l->output ? TS_OUTPUT : box->stream))
+      continue;
+    bytes += (double)box->bytes;
+    served += (double)box->bytes * row_penalty(m, direction, l, box);
+    t->task +=
+        ts_cycles_in(m, m->controller.write_ns + BD_WORDS * m->controller.block_word_ns + m->controller.patch_ns);
+    c->copies += box->copied ? copy_cycles(m, (stream ? box->load->tensor : stage->tensor)->type) : 0;
+  }
+  t->fetched = stream ? t->objects / (double)ts_sends(l, stream) : t->objects;
+  t->cycles = ts_cycles_in(
+      m, (stream ? (double)stream->panel_bytes / (double)stream->panel : bytes * ts_joined_rows(&l->tiling)) / gbs);
+  t->load = gbs / m->ddr.direction_gbs[direction] * served / bytes;
+  t->hop = bytes / rate + HAND_OVER_CYCLES;
 }
 
-double ts_stage_cycles(const ts_stage *stage, const ts_layout *l) {
-  const ts_machine *m = ts_default_machine(stage->device);
-  const ts_tiling *tiling = &l->tiling;
-  double gigahertz = m->clock_mhz / 1000, rate = TS_WORD_BYTES * ts_timing_of(stage->device->arch)->words_per_cycle;
-  double tiles = points(l->trips, stage->rank), steps = points(l->trips, stage->loop_count), tasks = tiles;
-  times t = {.copies = l->output.copied ? copy_cycles(m, stage->tensor->type) : 0};
-  for (int s = 0; s < TS_STREAMS; s++)
-    if (l->streams[s].count)
-      time_stream(stage, l, s, m, &t);
-  for (int place = 0; place < l->depth; place++)
-    tasks /= (double)ts_task_trips(l, NULL, place);
-  t.controller += tasks * tiling->columns * tiling->output_channels * task_cycles(m, 1);
-
-  double sum = !stage->reduction  ? 0
-               : stage->product.k ? product_cycles(stage, l)
-                                  : elementwise_cycles(stage, l, stage->term_ops, true);
-  double per_tile = elementwise_cycles(stage, l, stage->start_ops + stage->finish_ops, false);
-  double bytes = (double)l->output.bytes,
-         written = served_bytes(m, TS_S2MM, l, &l->output) * tiling->rows * tiling->columns;
-  double drain =
-      fmax(bytes * ts_joined_rows(tiling) / m->ddr.channel_gbs, written / m->ddr.direction_gbs[TS_S2MM]) * gigahertz;
-  double work = steps * (sum + CYCLES_A_STEP) / tiles + per_tile;
-  double tile = tiling->output_depth == 1 ? fmax(work, drain) + bytes / rate : fmax(work, drain);
-  double ddr = fmax(t.read / m->ddr.direction_gbs[TS_MM2S], (t.read + written * tiles) / m->ddr.mixed_gbs) * gigahertz;
-  double stagger = (t.stagger + tiling->output_channels * task_cycles(m, 1)) * (tiling->columns - 1);
-  double waits = tiling->columns * tiling->output_channels * m->controller.wait_ns * gigahertz;
-  double column = fmax(fmax(tiles * tile, ddr - t.stalls) + t.stalls, t.busiest) + fmax(stagger, waits);
-  // Whatever is not the bottleneck still gets in its way a little.
-  double crowding = (tiles * work + ddr + t.busiest + t.controller) / 16;
-  return t.first_tasks + t.filling + fmax(column, t.controller) + crowding + fmin(work, drain) + bytes / rate +
-         t.copies;
+ts_costs ts_costs_of(const ts_stage *stage, const ts_layout *l) {
+  ts_costs c = {ts_default_machine(stage->device), ts_points(l->trips, stage->loop_count),
+                ts_points(l->trips, stage->rank)};
+  c.step = CYCLES_A_STEP + (!stage->reduction  ? 0
+                            : stage->product.k ? product_cycles(stage, l)
+                                               : elementwise_cycles(stage, l, stage->term_ops, true));
+  c.tile = elementwise_cycles(stage, l, stage->start_ops + stage->finish_ops, false);
+  for (int s = 0; s <= TS_OUTPUT; s++)
+    if (s == TS_OUTPUT || l->streams[s].count)
+      add_traffic(stage, l, s, &c);
+  return c;
 }

@@ -10,6 +10,7 @@ enum {
   CORE_RESERVE = 2048, // the stack, and gaps that align buffers
   ALIGNMENT = 64,      // of a resident constant
   STREAM_BDS = 12,     // of a memory tile: one to receive each object, and one each time that it is sent
+  MOST_WINDOWS = 15,   // each takes a BD, of those that the other stream and the output leave
   IMPOSSIBLE = 1000
 };
 
@@ -43,15 +44,22 @@ bool ts_is_dense(const ts_placement *placement, const ts_type *type) {
   return true;
 }
 
+// The largest divisor of `count` up to `most`.
+static int64_t divisor_of(int64_t count, int64_t most) {
+  int64_t divisor = TS_MIN(count, most);
+  while (count % divisor)
+    divisor--;
+  return divisor;
+}
+
 // A dimension with another outside it must fit its wrap field, or be split in two that do.
 static bool add_dimension(ts_dma_walk *walk, int64_t size, int64_t stride) {
   int last = walk->rank - 1;
-  int64_t unit = last ? 1 : TS_WORD_BYTES, count = walk->sizes[last] / unit, part = TS_MIN(count, MOST_WRAP);
-  if (walk->rank + (count > part) >= TS_SHIM_DIMENSIONS)
+  int64_t unit = last ? 1 : TS_WORD_BYTES, count = walk->sizes[last] / unit;
+  if (walk->rank + (count > MOST_WRAP) >= TS_SHIM_DIMENSIONS)
     return false;
-  if (count > part) {
-    while (count % part)
-      part--;
+  if (count > MOST_WRAP) {
+    int64_t part = divisor_of(count, MOST_WRAP);
     if (count / part > MOST_WRAP || walk->strides[last] * part * unit > MOST_STRIDE_BYTES)
       return false;
     walk->sizes[last] = part * unit;
@@ -189,10 +197,33 @@ static void order_loops(const ts_stage *stage, ts_layout *l) {
 
 static bool varies(const ts_expr *load, int loop, int parts) { return parts > 1 && load->loops >> loop & 1; }
 
+static void choose_passage(const ts_layout *l, int s, ts_stream_plan *stream) {
+  ts_passage wanted = l->tiling.passages[s];
+  if (!stream->level || wanted == TS_DIRECT)
+    return;
+  for (int place = 0; place < stream->level && wanted == TS_REPLAYED; place++)
+    stream->replay = stream->loops >> l->order[place] & 1 ? stream->replay : place;
+  int64_t trips = l->trips[l->order[stream->level - 1]];
+  if (stream->replay != TS_NO_LOOP) {
+    stream->passage = TS_REPLAYED;
+    for (int place = stream->replay + 1; place < stream->level; place++)
+      stream->panel *= l->trips[l->order[place]];
+    if (l->tiling.gathers[s] && l->streams[!s].ring == 1)
+      stream->ring = (int)divisor_of(l->trips[l->order[stream->replay + 1]], STREAM_BDS / 2);
+    stream->panel /= stream->ring;
+  } else if (wanted == TS_SLIDING && l->streams[!s].passage != TS_SLIDING) {
+    stream->passage = TS_SLIDING;
+    stream->panel = divisor_of(trips, MOST_WINDOWS);
+  } else {
+    stream->passage = TS_GATHERED;
+    stream->panel = (int64_t)ts_alignment_of(trips, 1u << l->tiling.gathers[s]);
+  }
+}
+
 static void assign_streams(const ts_stage *stage, ts_layout *l) {
   const ts_tiling *t = &l->tiling;
   bool by_row[TS_MOST_OPERANDS];
-  l->streams[0] = l->streams[1] = (ts_stream_plan){.replay = TS_NO_LOOP, .panel = 1};
+  l->streams[0] = l->streams[1] = (ts_stream_plan){.replay = TS_NO_LOOP, .panel = 1, .ring = 1};
   for (size_t i = 0; i < stage->loads.count; i++) {
     const ts_expr *load = stage->loads.items[i];
     by_row[i] = !stage->resident[i] && varies(load, t->row_loop, t->rows) &&
@@ -215,12 +246,7 @@ static void assign_streams(const ts_stage *stage, ts_layout *l) {
                                                                               : 1;
     for (int place = 0; place < l->depth; place++)
       stream->level = stream->loops >> l->order[place] & 1 ? place + 1 : stream->level;
-    for (int place = 0; place < stream->level && t->replays >> s & 1; place++)
-      stream->replay = stream->loops >> l->order[place] & 1 ? stream->replay : place;
-    for (int place = stream->replay + 1; place < stream->level && stream->replay != TS_NO_LOOP; place++)
-      stream->panel *= l->trips[l->order[place]];
-    if (stream->level && stream->replay == TS_NO_LOOP)
-      stream->panel = (int64_t)ts_alignment_of(l->trips[l->order[stream->level - 1]], 1u << t->gathers[s]);
+    choose_passage(l, s, stream);
   }
 }
 
@@ -237,10 +263,25 @@ static coverage coverage_of(const ts_stage *stage, const ts_layout *l, bool of_r
 static int64_t panel_trips(const ts_layout *l, const ts_stream_plan *stream, int place) {
   if (stream->replay == TS_NO_LOOP)
     return place == stream->level - 1 ? stream->panel : 1;
-  return place > stream->replay && place < stream->level ? l->trips[l->order[place]] : 1;
+  int64_t trips = place > stream->replay && place < stream->level ? l->trips[l->order[place]] : 1;
+  return place == stream->replay + 1 ? trips / stream->ring : trips;
 }
 
-// DDR is faster on long rows, so a panel is fetched whole if the memory tile's BD can cut it.
+// A memory tile counts a sliding panel's slices with one lock. Each window is a run of them.
+static bool cut_windows(const ts_stage *stage, ts_stream_plan *stream, int64_t panel_bytes, int64_t step,
+                        ts_dma_walk *walk) {
+  int64_t window = walk->sizes[0], slice = step;
+  for (int64_t rest = window, next; rest; slice = rest, rest = next)
+    next = slice % rest;
+  if (walk->rank > 1 || step > window || slice / TS_WORD_BYTES > MOST_WRAP ||
+      panel_bytes != window + (stream->panel - 1) * step || panel_bytes / slice > stage->device->model->max_lock_value)
+    return false;
+  *walk = (ts_dma_walk){3, {slice, window / slice, stream->panel}, {1, slice, step}, 1, 0, 1};
+  stream->slice = slice;
+  return true;
+}
+
+// DDR is faster on long rows, so a panel is fetched whole if the memory tile's BDs can cut it.
 static bool fetch_whole_panel(const ts_stage *stage, const ts_layout *l, ts_stream_plan *stream, coverage spans,
                               ts_box *box) {
   coverage within = spans;
@@ -252,23 +293,39 @@ static bool fetch_whole_panel(const ts_stage *stage, const ts_layout *l, ts_stre
   }
   memcpy(within.all, spans.box, sizeof within.all);
   ts_box whole = *box, part = *box;
+  bool slides = stream->passage == TS_SLIDING;
   if (stream->count > 1 || box->skew || !fit(stage, &spans, &whole) || whole.walk.iterations > 1 ||
-      whole.bytes != box->bytes * stream->panel)
+      (!slides && whole.bytes != box->bytes * stream->panel))
     return false;
   part.placement = (ts_placement){0};
   memcpy(part.placement.strides, whole.strides, sizeof whole.strides);
   bool cuts = fit(stage, &within, &part) && part.bytes == box->bytes && !part.skew;
   for (int place = stream->level - 1; cuts && place >= 0; place--) {
     int loop = l->order[place];
-    int64_t step = ts_step_along(box->load->indexing, whole.strides, loop) * within.box[loop];
-    cuts = extend(&part.walk, panel_trips(l, stream, place), step * ts_type_bytes(box->load->type), true);
+    int64_t trips = panel_trips(l, stream, place);
+    int64_t step =
+        ts_step_along(box->load->indexing, whole.strides, loop) * within.box[loop] * ts_type_bytes(box->load->type);
+    cuts = slides && trips > 1 ? cut_windows(stage, stream, whole.bytes, step, &part.walk)
+                               : extend(&part.walk, trips, step, true);
   }
   if (!cuts || part.walk.iterations * part.walk.repeats > 1)
     return false;
   stream->cut = part.walk;
+  stream->panel_bytes = whole.bytes;
   box->walk = whole.walk;
   memcpy(box->strides, part.strides, sizeof part.strides);
   return true;
+}
+
+static void add_to_stream(const ts_stage *stage, const ts_layout *l, ts_stream_plan *stream, const coverage *spans,
+                          ts_box *box) {
+  bool whole = stream->panel > 1 && fetch_whole_panel(stage, l, stream, *spans, box);
+  if (!whole && (stream->passage == TS_GATHERED || stream->passage == TS_SLIDING))
+    stream->passage = TS_GATHERED, stream->panel = 1;
+  box->offset = stream->bytes;
+  stream->bytes = ts_saturating_add(stream->bytes, box->bytes);
+  if (stream->passage != TS_SLIDING)
+    stream->slice = stream->panel_bytes = ts_saturating_mul(stream->bytes, stream->panel);
 }
 
 static bool place_boxes(const ts_stage *stage, ts_layout *l) {
@@ -278,12 +335,8 @@ static bool place_boxes(const ts_stage *stage, ts_layout *l) {
     coverage spans = coverage_of(stage, l, stream && !stream->by_row, !stream);
     if (!fit_input(stage, &spans, box) || box->walk.iterations > 1)
       return false;
-    if (stream) {
-      if (stream->panel > 1 && !fetch_whole_panel(stage, l, stream, spans, box) && stream->replay == TS_NO_LOOP)
-        stream->panel = 1;
-      box->offset = stream->bytes;
-      stream->bytes = ts_saturating_add(stream->bytes, box->bytes);
-    }
+    if (stream)
+      add_to_stream(stage, l, stream, &spans, box);
     l->core_bytes =
         ts_saturating_add(l->core_bytes, stream ? ts_core_depth(stream) * box->bytes : box->bytes + ALIGNMENT);
   }
@@ -351,40 +404,58 @@ static bool choose_batch(const ts_stage *stage, ts_layout *l) {
   return walk_all(stage, l, true);
 }
 
-static double memory_tile_load(const ts_stage *stage, ts_layout *l) {
+// Chooses the depths in a memory tile, and returns how full that is. Past 1, even the least do not fit.
+static double fill_memory_tile(const ts_stage *stage, ts_layout *l) {
   double room = stage->device->model->tiles[TS_TILE_MEM].memory_bytes - CORE_RESERVE;
-  double bytes = (double)l->output.bytes * l->tiling.rows * l->tiling.output_depth;
-  for (int s = 0; s < TS_STREAMS; s++)
-    bytes += (l->streams[s].level ? l->streams[s].panel_depth : 0) * (double)l->streams[s].bytes *
-             (double)l->streams[s].panel;
-  for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS && bytes > room; stream++)
-    if (stream->replay != TS_NO_LOOP && stream->panel_depth > 1) {
-      stream->panel_depth = 1;
-      bytes -= (double)stream->bytes * (double)stream->panel;
+  double joined = (double)l->output.bytes * l->tiling.rows, bytes = joined;
+  for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS; stream++) {
+    stream->panel_depth = stream->passage == TS_DIRECT ? 0 : stream->passage == TS_GATHERED ? 2 : stream->ring;
+    bytes += stream->panel_depth * (double)stream->panel_bytes;
+  }
+  for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS; stream++)
+    if (stream->passage == TS_REPLAYED && stream->replay && stream->ring == 1 &&
+        2 * (1 + ts_sends(l, stream)) <= STREAM_BDS && bytes + (double)stream->panel_bytes <= room) {
+      stream->panel_depth++;
+      bytes += (double)stream->panel_bytes;
     }
+  l->joined_depth = 1 + (bytes + joined <= room);
+  bytes += (l->joined_depth - 1) * joined;
   // What is left evens out DDR's pauses.
   for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS; stream++)
-    while (stream->level && stream->replay == TS_NO_LOOP && stream->panel_depth < STREAM_BDS / 2 &&
-           bytes + (double)(stream->bytes * stream->panel) <= room) {
+    while (stream->passage == TS_GATHERED && stream->panel_depth < STREAM_BDS / 2 &&
+           bytes + (double)stream->panel_bytes <= room) {
       stream->panel_depth++;
-      bytes += (double)(stream->bytes * stream->panel);
+      bytes += (double)stream->panel_bytes;
     }
   return bytes / room;
+}
+
+// What all columns need comes first. Then each column gets its own in turn, so that it starts early.
+int ts_list_shim_channels(const ts_layout *l, ts_shim_channel *channels) {
+  const ts_tiling *t = &l->tiling;
+  int count = 0;
+  for (int column = -1; column < t->columns + t->output_lag; column++) {
+    for (int s = 0; s < TS_STREAMS; s++)
+      for (int source = 0; source < l->streams[s].sources; source++)
+        if (column == (l->streams[s].by_row || l->streams[s].sources < t->columns ? -1 : source))
+          channels[count++] = (ts_shim_channel){s, source};
+    for (int row = 0; row < t->rows && column >= t->output_lag; row += ts_joined_rows(t))
+      channels[count++] = (ts_shim_channel){TS_OUTPUT, column - t->output_lag, row};
+  }
+  return count;
 }
 
 double ts_lay_out(const ts_stage *stage, const ts_tiling *tiling, ts_layout *l) {
   l->tiling = *tiling;
   order_loops(stage, l);
   assign_streams(stage, l);
-  for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS; stream++) {
-    int64_t sends = stream->replay == TS_NO_LOOP ? 1 : l->trips[l->order[stream->replay]];
-    if (!(stream->panel_depth = (int)TS_MIN(2, STREAM_BDS / (1 + sends))))
+  for (ts_stream_plan *stream = l->streams; stream < l->streams + TS_STREAMS; stream++)
+    if (ts_sends(l, stream) > stage->device->model->max_lock_value)
       return IMPOSSIBLE;
-  }
   if (l->streams[0].count + l->streams[1].count > MOST_SHIM_BDS || !place_boxes(stage, l))
     return IMPOSSIBLE;
   double load = (double)l->core_bytes / stage->device->model->tiles[TS_TILE_CORE].memory_bytes;
-  double shared = memory_tile_load(stage, l);
+  double shared = fill_memory_tile(stage, l);
   load = TS_MAX(load, shared);
   return load > 1 ? TS_MIN(load - 1, IMPOSSIBLE) : choose_batch(stage, l) ? 0 : IMPOSSIBLE;
 }

@@ -1,110 +1,23 @@
-// Chooses a stage's tiling, by simulated annealing on its estimated cycles. The seed is fixed, so the choice is too.
-#include "compiler/tensor/classify.h"
+// Chooses a stage's tiling: by simulated annealing on its estimated cycles, and then by rehearsing the best and their
+// neighbours. The seed is fixed, so the choice is too.
 #include "compiler/tensor/stage.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
   FEWEST_STARTS = 12,
   MOST_STARTS = 60,
-  CYCLES_A_START = 20000,
+  CYCLES_A_START = 50000,
   MOVES = 800,
+  PARENTS = 8,
+  CYCLES_A_MOVE = 8,
+  POINTS_A_CYCLE = 50,
+  MOVES_A_SCORE = 20,
+  MOST_REHEARSED_MOVES = 1 << 20,
   MOST_GATHERS = 5,
-  LARGEST_RESIDENT = 4096,
-  MOST_RESIDENT_BYTES = 12288,
   LARGEST_TILE = 16384
 };
-
-// Strips a factor of its widening, and returns a load in it; NULL unless it is plain arithmetic on whole matrices.
-static const ts_expr *read_factor(ts_arena *arena, const ts_expr **factor) {
-  const ts_expr *load = NULL;
-  if ((*factor)->kind == TS_EXPR_OP && ((*factor)->op == TS_OP_ARITH_EXTSI || (*factor)->op == TS_OP_ARITH_EXTF) &&
-      (*factor)->operands[0]->type->bits > 1)
-    *factor = (*factor)->operands[0];
-  ts_exprs parts = ts_list_exprs(arena, *factor, false);
-  TS_EACH(part, &parts) {
-    if ((*part)->loops &&
-        ((*part)->loops != (*factor)->loops || (*part)->kind == TS_EXPR_INDEX || ts_is_division(*part)))
-      return NULL;
-    load = (*part)->kind == TS_EXPR_LOAD && (*part)->loops ? *part : load;
-  }
-  return load;
-}
-
-static bool is_op(const ts_expr *expr, ts_op_kind on_ints, ts_op_kind on_floats) {
-  return expr->kind == TS_EXPR_OP && (expr->op == on_ints || expr->op == on_floats);
-}
-
-static ts_product find_product(const ts_stage *stage, ts_arena *arena) {
-  const ts_expr *sum = stage->reduction->operands[1];
-  if (!is_op(sum, TS_OP_ARITH_ADDI, TS_OP_ARITH_ADDF) || sum->type->bits == 1)
-    return (ts_product){0};
-  bool carried_first = sum->operands[0]->kind == TS_EXPR_CARRIED;
-  const ts_expr *term = sum->operands[carried_first];
-  if (sum->operands[!carried_first]->kind != TS_EXPR_CARRIED || !is_op(term, TS_OP_ARITH_MULI, TS_OP_ARITH_MULF))
-    return (ts_product){0};
-  ts_product product = {{term->operands[0], term->operands[1]}};
-  const ts_expr *a = read_factor(arena, &product.factors[0]), *b = read_factor(arena, &product.factors[1]);
-  if (!a || !b)
-    return (ts_product){0};
-  const ts_indexing *output = stage->layout.output.load->indexing;
-  ts_contraction_dims dims = ts_contraction_of_maps((ts_indexing[]){*a->indexing, *b->indexing, *output});
-  ts_convolution_dims first, second; // either factor may be the image
-  ts_convolution_of_maps((ts_indexing[]){*a->indexing, *b->indexing, *output}, &first);
-  ts_convolution_of_maps((ts_indexing[]){*b->indexing, *a->indexing, *output}, &second);
-  product.m = (dims.m | first.output_image) & ~b->loops;
-  product.n = (dims.n | second.output_image) & ~a->loops;
-  product.k = dims.k | first.filter_loop | second.filter_loop;
-  // Floats are summed in the program's order, so only the innermost loop will do.
-  for (int loop = stage->rank; loop < stage->loop_count && ts_is_float(sum->type); loop++)
-    product.k &= stage->extents[loop] > 1 ? ~0u << loop : ~0u;
-  // A depthwise convolution is better done across its channels.
-  return dims.batch && (!product.m || !product.n) ? (ts_product){0} : product;
-}
-
-static int64_t count_ops(ts_arena *arena, const ts_expr *root) {
-  ts_exprs exprs = ts_list_exprs(arena, root, false);
-  int64_t ops = 2;
-  TS_EACH(expr, &exprs)
-    ops += (*expr)->kind != TS_EXPR_OP ? 0 : ts_is_float((*expr)->type) ? 3 : 1;
-  return ops;
-}
-
-static bool describe(ts_stage *stage, ts_arena *arena, ts_diags *diags) {
-  const ts_type *type = stage->tensor->type;
-  const ts_expr *root = stage->tensor->expr, *reduction = stage->reduction = root->reduction;
-  stage->rank = type->rank;
-  stage->loop_count = reduction ? reduction->loop_count : type->rank;
-  ts_indexing *identity = TS_NEW(arena, ts_indexing);
-  for (int loop = 0; loop < stage->loop_count; loop++) {
-    stage->extents[loop] = reduction ? reduction->extents[loop] : type->shape[loop];
-    if (loop < type->rank)
-      identity->at[identity->rank++] = ts_counter(loop);
-  }
-  ts_expr store = {TS_EXPR_LOAD, type->element, .indexing = identity, .loops = ts_loops_indexing(identity)};
-  stage->layout.output.load = ts_memdup(arena, &store, sizeof store);
-
-  ts_exprs exprs = ts_list_exprs(arena, root, true);
-  int64_t resident_bytes = 0;
-  TS_EACH(expr, &exprs) {
-    const ts_tensor *read = (*expr)->tensor;
-    if (!read)
-      continue;
-    if (stage->loads.count == TS_MOST_OPERANDS)
-      return ts_limit(diags, stage->loc, "an op may read %d tensors", TS_MOST_OPERANDS);
-    int64_t bytes = ts_type_bytes(read->type);
-    stage->resident[stage->loads.count] = read->kind == TS_CONSTANT && !(*expr)->padding && bytes <= LARGEST_RESIDENT &&
-                                          (resident_bytes += bytes) <= MOST_RESIDENT_BYTES;
-    TS_PUSH(arena, &stage->loads, *expr);
-  }
-  stage->finish_ops = ts_sums_in_place(stage) ? 0 : count_ops(arena, root);
-  if (reduction) {
-    stage->start_ops = count_ops(arena, reduction->operands[0]);
-    stage->term_ops = count_ops(arena, reduction->operands[1]);
-    stage->product = find_product(stage, arena);
-  }
-  return true;
-}
 
 // Whether the terms may come in any order: each is combined with what is carried by a commutative, associative op.
 static bool commutes(const ts_expr *next) {
@@ -121,7 +34,11 @@ static bool commutes(const ts_expr *next) {
 typedef struct search {
   const ts_stage *stage;
   uint64_t seed;
-  ts_layout layout;
+  ts_layout layout; // these two of the last tiling that was scored
+  ts_costs costs;
+  ts_arena *arena;
+  ts_map rehearsed;
+  double moves_left;
   bool any_order; // of the reduction's terms gives the same result
 } search;
 
@@ -160,14 +77,19 @@ static void spread(search *s, ts_tiling *t, int *loop, int *parts, int most) {
 
 static void mutate(search *s, ts_tiling *t) {
   const ts_stage *stage = s->stage;
-  switch (stage->rank ? below(s, 14) : -1) {
-  case 0: spread(s, t, &t->column_loop, &t->columns, stage->device->columns); break;
+  switch (stage->rank ? below(s, 16) : -1) {
+  case 0:
+    spread(s, t, &t->column_loop, &t->columns, stage->device->columns);
+    t->output_channels = 1 + (int)below(s, 2); // what is best depends on the columns
+    break;
   case 1: spread(s, t, &t->row_loop, &t->rows, ts_core_rows(stage->device)); break;
   case 2: t->inner_loop = (int)below(s, stage->rank); break;
   case 3: t->output_depth = 3 - t->output_depth; break;
-  case 5: t->output_channels = 3 - t->output_channels; break;
+  case 4: t->output_channels = 3 - t->output_channels; break;
+  case 5: t->output_lag = (int)below(s, t->columns); break;
   case 6: t->gathers[below(s, TS_STREAMS)] = (int)below(s, MOST_GATHERS); break;
-  case 4: t->replays ^= 1u << below(s, TS_STREAMS); break;
+  case 7:
+  case 8: t->passages[below(s, TS_STREAMS)] = (ts_passage)below(s, TS_PASSAGES); break;
   default:
     if (stage->loop_count)
       resize(s, t, (int)below(s, stage->loop_count));
@@ -187,13 +109,28 @@ static void keep_order(const search *s, ts_tiling *t) {
 enum { UNFIT = 1000 };
 static double score(search *s, const ts_tiling *t) {
   double excess = ts_lay_out(s->stage, t, &s->layout);
-  return excess > 0 ? UNFIT + log1p(excess) : log(ts_stage_cycles(s->stage, &s->layout));
+  if (excess > 0)
+    return UNFIT + log1p(excess);
+  s->costs = ts_costs_of(s->stage, &s->layout);
+  return log(ts_estimate_cycles(&s->layout, &s->costs));
+}
+
+static ts_tiling neighbour_of(search *s, ts_tiling t, int64_t changes) {
+  while (changes--)
+    mutate(s, &t);
+  keep_order(s, &t);
+  t.output_channels = t.rows % 2 ? 1 : t.output_channels;
+  return t;
 }
 
 // Small enough for any memory, with whole words along each operand's rows.
 static ts_tiling smallest_tiling(const ts_stage *stage) {
-  ts_tiling t = {
-      .columns = 1, .rows = 1, .inner_loop = TS_MAX(stage->rank - 1, 0), .output_depth = 2, .output_channels = 1};
+  ts_tiling t = {.columns = 1,
+                 .rows = 1,
+                 .inner_loop = TS_MAX(stage->rank - 1, 0),
+                 .output_depth = 2,
+                 .output_channels = 1,
+                 .passages = {TS_GATHERED, TS_GATHERED}};
   ts_loop_set along_rows = 0;
   for (size_t i = 0; i <= stage->loads.count; i++) {
     const ts_expr *load = i < stage->loads.count ? stage->loads.items[i] : stage->layout.output.load;
@@ -205,30 +142,91 @@ static ts_tiling smallest_tiling(const ts_stage *stage) {
   return t;
 }
 
-bool ts_plan_stage(ts_stage *stage, ts_arena *arena, ts_diags *diags) {
-  if (!describe(stage, arena, diags))
-    return false;
-  search s = {stage, .layout = stage->layout, .any_order = stage->reduction && commutes(stage->reduction->operands[1])};
-  ts_tiling best = {0};
-  double best_score = INFINITY;
-  // A longer stage is worth a longer search. Every fourth start is from the best so far.
-  for (int start = 0; start < MOST_STARTS && (start < FEWEST_STARTS || start * CYCLES_A_START < exp(best_score));
-       start++) {
-    ts_tiling current = start % 4 == 3 ? best : smallest_tiling(stage);
-    double current_score = INFINITY;
-    for (int move = 0; move < MOVES; move++) {
-      ts_tiling next = current;
-      for (int64_t changes = move ? 1 + below(&s, 3) : 0; changes > 0; changes--)
-        mutate(&s, &next);
-      keep_order(&s, &next);
-      next.output_channels = next.rows % 2 ? 1 : next.output_channels;
-      double next_score = score(&s, &next), temperature = 0.3 * pow(0.02, (double)move / MOVES);
-      if (next_score < current_score - temperature * log((double)(1 + below(&s, 1024)) / 1024))
-        current = next, current_score = next_score;
-      if (next_score < best_score)
-        best = next, best_score = next_score;
+typedef struct candidate {
+  ts_tiling tiling;
+  double score, cycles; // the latter in rehearsal
+} candidate;
+
+static candidate anneal(search *s, ts_tiling current) {
+  candidate best = {.score = INFINITY};
+  double current_score = INFINITY;
+  for (int move = 0; move < MOVES; move++) {
+    ts_tiling next = neighbour_of(s, current, move ? 1 + below(s, 3) : 0);
+    if (move && !memcmp(&next, &current, sizeof next))
+      continue;
+    double next_score = score(s, &next), temperature = 0.3 * pow(0.02, (double)move / MOVES);
+    if (next_score < current_score - temperature * log((double)(1 + below(s, 1024)) / 1024))
+      current = next, current_score = next_score;
+    if (next_score < best.score)
+      best = (candidate){next, next_score};
+  }
+  return best;
+}
+
+static int compare_scores(const void *left, const void *right) {
+  double a = ((const candidate *)left)->score, b = ((const candidate *)right)->score;
+  return (a > b) - (a < b);
+}
+
+static int compare_cycles(const void *left, const void *right) {
+  double a = ((const candidate *)left)->cycles, b = ((const candidate *)right)->cycles;
+  return a == b ? compare_scores(left, right) : a > b ? 1 : -1;
+}
+
+// A longer stage is worth a longer search. Its terms count too, since simulating them takes the host's time.
+static double length_of(const ts_stage *stage, double score) {
+  return exp(score) + ts_points(stage->extents, stage->loop_count) / POINTS_A_CYCLE;
+}
+
+// Its cycles are infinite if its score is past `worst`, if it has been tried, or if the rehearsal would take too long.
+static candidate rehearse(search *s, ts_tiling t, double worst) {
+  candidate c = {t, score(s, &t), INFINITY};
+  s->moves_left -= MOVES_A_SCORE;
+  if (c.score > fmin(worst, UNFIT - 1))
+    return c;
+  double key[] = {c.score, TS_MIN(t.output_lag, t.columns - 1)}, moves = ts_rehearsal_moves(&s->layout, &s->costs);
+  if (moves > s->moves_left || ts_map_get(&s->rehearsed, key, sizeof key))
+    return c;
+  *ts_map_slot(s->arena, &s->rehearsed, ts_memdup(s->arena, key, sizeof key), sizeof key) = s;
+  s->moves_left -= moves;
+  c.cycles = ts_rehearse(&s->layout, &s->costs);
+  return c;
+}
+
+// Breeds from the fastest few, and mostly from the very fastest.
+static ts_tiling refine(search *s, candidate *pool, int count) {
+  const double WORSE = log(1.2);
+  qsort(pool, count, sizeof *pool, compare_scores);
+  double worst = pool->score + WORSE;
+  s->moves_left = fmin(length_of(s->stage, pool->score) / CYCLES_A_MOVE, MOST_REHEARSED_MOVES);
+  for (int i = 0; i < count; i++)
+    pool[i] = rehearse(s, pool[i].tiling, worst);
+  qsort(pool, count, sizeof *pool, compare_cycles);
+  while (s->moves_left > 0 && isfinite(pool->cycles)) {
+    ts_tiling parent = pool[below(s, 1 + below(s, PARENTS))].tiling;
+    candidate child = rehearse(s, neighbour_of(s, parent, 1 + below(s, 3)), worst);
+    if (child.cycles < pool[PARENTS - 1].cycles) {
+      pool[PARENTS - 1] = child;
+      qsort(pool, PARENTS, sizeof *pool, compare_cycles);
     }
   }
-  return ts_lay_out(stage, &best, &stage->layout) == 0 ||
+  return pool->tiling;
+}
+
+bool ts_plan_stage(ts_stage *stage, ts_arena *arena, ts_diags *diags) {
+  if (!ts_describe_stage(stage, arena, diags))
+    return false;
+  search s = {stage, .layout = stage->layout, .arena = arena,
+              .any_order = stage->reduction && commutes(stage->reduction->operands[1])};
+  candidate pool[MOST_STARTS], best = {.score = INFINITY};
+  int count = 0;
+  // Every fourth start is from the best so far.
+  for (; count < MOST_STARTS && (count < FEWEST_STARTS || count * CYCLES_A_START < length_of(stage, best.score));
+       count++) {
+    pool[count] = anneal(&s, count % 4 == 3 ? best.tiling : smallest_tiling(stage));
+    best = pool[count].score < best.score ? pool[count] : best;
+  }
+  ts_tiling chosen = refine(&s, pool, count);
+  return ts_lay_out(stage, &chosen, &stage->layout) == 0 ||
          ts_limit(diags, stage->loc, "no tiling of this op fits a core's memory and a shim's BDs");
 }

@@ -197,7 +197,7 @@ void ts_write_copy_device(ts_writer *w, const ts_stage *stage) {
                 c.table.items[chunk * fields + field], field == fields - 1 ? "]" : "");
     const char *type = ts_format(w->arena, "memref<%" PRId64 "x%dxi32>", chunks, fields);
     ts_line(w, "%%chunks%d = aie.buffer(%s) : %s = dense<[%s]>", core, tile, type, rows.items);
-    ts_line(w, "aie.core(%s) {", tile);
+    ts_open_core(w, tile);
     ts_line(w, "%%table = memref.cast %%chunks%d : %s to memref<?x%dxi32>", core, type, fields);
     const char *chunk = ts_open_for(w, chunks, 1);
     ts_line(w, "%%in = aie.objectfifo.acquire @in%d(Consume, 1) : %s", core, in);
@@ -205,7 +205,8 @@ void ts_write_copy_device(ts_writer *w, const ts_stage *stage) {
     ts_line(w, "func.call @copy(%%in, %%out, %%table, %s) : (%s, %s, memref<?x%dxi32>, index) -> ()", chunk, in, out,
             fields);
     ts_line(w, "aie.objectfifo.release @in%d(Consume, 1)", core);
-    ts_line(w, "aie.objectfifo.release @out%d(Produce, 1) } aie.end }", core);
+    ts_line(w, "aie.objectfifo.release @out%d(Produce, 1) }", core);
+    ts_close_core(w);
   }
 }
 

@@ -34,6 +34,12 @@ const char *ts_open_for(ts_writer *w, int64_t count, int64_t step) {
   return counter;
 }
 
+void ts_open_core(ts_writer *w, const char *tile) {
+  ts_line(w, "aie.core(%s) { affine.for %%launch = 0 to %" PRId32 " {", tile, INT32_MAX);
+}
+
+void ts_close_core(ts_writer *w) { ts_line(w, "} aie.end }"); }
+
 const char *ts_flat_memref(ts_writer *w, int64_t count, const ts_type *element) {
   return ts_shaped_type(w->ir, TS_TYPE_MEMREF, element, 1, &count)->text;
 }
@@ -94,9 +100,8 @@ static const char *type_of(ts_writer *w, const ts_ddr_buffer *buffer) {
                   : ts_flat_memref(w, buffer->end - buffer->first, buffer->element);
 }
 
-static void write_bd(ts_writer *w, const ts_shim_bd *bd) {
-  const ts_dma_walk *walk = &bd->walk;
-  int64_t bytes = ts_type_bytes(bd->buffer->element), length = walk->sizes[0] / bytes;
+const char *ts_bd_shape(ts_writer *w, const ts_dma_walk *walk, int64_t bytes) {
+  int64_t length = walk->sizes[0] / bytes;
   ts_text sizes = {w->arena}, strides = {w->arena}, shape = {w->arena};
   if (walk->iterations > 1) {
     ts_putf(&sizes, "%" PRId64 ", ", walk->iterations);
@@ -109,8 +114,12 @@ static void write_bd(ts_writer *w, const ts_shim_bd *bd) {
   }
   if (sizes.count)
     ts_putf(&shape, " sizes = [%s%" PRId64 "] strides = [%s1]", sizes.items, walk->sizes[0] / bytes, strides.items);
-  ts_line(w, "aie.dma_bd(%%%s : %s offset = %" PRId64 " len = %" PRId64 "%s)", bd->buffer->name, type_of(w, bd->buffer),
-          bd->offset - bd->buffer->first, length, ts_text_string(&shape));
+  return ts_format(w->arena, "len = %" PRId64 "%s", length, ts_text_string(&shape));
+}
+
+static void write_bd(ts_writer *w, const ts_shim_bd *bd) {
+  ts_line(w, "aie.dma_bd(%%%s : %s offset = %" PRId64 " %s)", bd->buffer->name, type_of(w, bd->buffer),
+          bd->offset - bd->buffer->first, ts_bd_shape(w, &bd->walk, ts_type_bytes(bd->buffer->element)));
 }
 
 const char *ts_write_task(ts_writer *w, const char *fifo, const ts_shim_bd *bds, int count, bool token) {
@@ -156,7 +165,8 @@ static void write_sequence(ts_writer *w, const ts_schedule *s) {
       ts_write_tiled_tasks(w, stage);
     ts_line(w, "%s", i ? "}" : "");
   }
-  ts_line(w, "}");
+  w->loc = s->graph->function->loc;
+  ts_line(w, "%s}", s->stages.count > 1 ? "aiex.configure @main {} " : ""); // for the next launch
 }
 
 static void write_design(ts_writer *w, const ts_schedule *s) {

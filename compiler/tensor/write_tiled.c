@@ -5,16 +5,6 @@ static const char *fifo_name(ts_writer *w, int s, int source, const char *suffix
   return ts_format(w->arena, "%c%d%s", 'a' + s, source, suffix);
 }
 
-static int source_for(const ts_stream_plan *stream, int column, int row) {
-  return stream->by_row ? row : stream->sources > 1 ? column : 0;
-}
-
-// Rows are fed from shims spread across the array.
-static int shim_of(const ts_layout *l, int s, int source) {
-  const ts_stream_plan *stream = &l->streams[s];
-  return stream->by_row ? source * TS_MAX(l->tiling.columns / l->tiling.rows, 1) : source;
-}
-
 static const char *object_type(ts_writer *w, int64_t bytes) { return ts_flat_memref(w, bytes, ts_int_type(w->ir, 8)); }
 
 static const char *tile_type(ts_writer *w, const ts_layout *l, int count, const ts_type *element) {
@@ -26,45 +16,48 @@ static void write_input(ts_writer *w, const ts_layout *l, int s, int source) {
   ts_text cores = {w->arena}, depths = {w->arena}, replay = {w->arena}, cut = {w->arena};
   for (int column = 0; column < l->tiling.columns; column++)
     for (int row = 0; row < l->tiling.rows; row++)
-      if (source_for(stream, column, row) == source) {
+      if (ts_source_for(stream, column, row) == source) {
         ts_putf(&cores, "%s%%core%d_%d", cores.count ? ", " : "", column, row);
         ts_putf(&depths, ", %d", ts_core_depth(stream));
       }
-  int shim = shim_of(l, s, source);
+  int shim = ts_shim_for(l, stream, source);
   const char *outer = fifo_name(w, s, source, "_ddr"), *inner = fifo_name(w, s, source, "");
-  const char *panel = object_type(w, stream->bytes * stream->panel);
-  if (!stream->level) {
+  const char *object = object_type(w, stream->bytes), *slice = object_type(w, stream->slice);
+  if (stream->passage == TS_DIRECT) {
     ts_line(w, "aie.objectfifo @%s(%%shim%d, {%s}, [1%s]) : !aie.objectfifo<%s>", inner, shim, cores.items,
-            depths.items, panel);
+            depths.items, object);
     return;
   }
   for (int d = stream->cut.rank - 1; d >= 0 && stream->cut.rank > 1; d--)
     ts_putf(&cut, "%s<size = %" PRId64 ", stride = %" PRId64 ">%s", cut.count ? ", " : " dimensionsToStream [",
             stream->cut.sizes[d], stream->cut.strides[d], d ? "" : "]");
   if (stream->replay != TS_NO_LOOP)
-    ts_putf(&replay, "{repeat_count = %" PRId64 " : i32}", l->trips[l->order[stream->replay]]);
+    ts_putf(&replay, "{repeat_count = %" PRId64 " : i32}", ts_sends(l, stream));
   ts_line(w, "aie.objectfifo @%s(%%shim%d, {%%memory%d}, %d : i32) : !aie.objectfifo<%s>", outer, shim, shim,
-          stream->panel_depth, panel);
+          stream->panel_depth, slice);
+  bool splits = stream->panel > 1 && stream->passage != TS_SLIDING;
   ts_line(w, "aie.objectfifo @%s(%%memory%d%s, {%s}, [%d%s]) %s : !aie.objectfifo<%s>%s", inner, shim,
-          ts_text_string(&cut), cores.items, stream->panel_depth, depths.items, ts_text_string(&replay), panel,
-          stream->panel > 1 ? ts_format(w->arena, " -> !aie.objectfifo<%s>", object_type(w, stream->bytes)) : "");
+          ts_text_string(&cut), cores.items, stream->panel_depth, depths.items, ts_text_string(&replay),
+          splits ? slice : object, splits ? ts_format(w->arena, " -> !aie.objectfifo<%s>", object) : "");
   ts_line(w, "aie.objectfifo.link [@%s] -> [@%s]([] [])", outer, inner);
 }
 
 // Joins the rows from `first` that share a channel of the shim.
 static void write_output(ts_writer *w, const ts_layout *l, int column, int first) {
   const ts_type *element = l->output.load->type;
-  int depth = l->tiling.output_depth, rows = ts_joined_rows(&l->tiling);
+  int rows = ts_joined_rows(&l->tiling);
   ts_text parts = {w->arena}, offsets = {w->arena};
   for (int row = first; row < first + rows; row++) {
     ts_line(w, "aie.objectfifo @out%d_%d(%%core%d_%d, {%%memory%d}, [%d, %d]) : !aie.objectfifo<%s>", column, row,
-            column, row, column, depth, depth, tile_type(w, l, 1, element));
+            column, row, column, l->tiling.output_depth, l->joined_depth, tile_type(w, l, 1, element));
     ts_putf(&parts, "%s@out%d_%d", parts.count ? ", " : "", column, row);
     ts_putf(&offsets, "%s%" PRId64, offsets.count ? ", " : "",
             (row - first) * l->output.bytes / ts_type_bytes(element));
   }
-  ts_line(w, "aie.objectfifo @out%d_%d_ddr(%%memory%d, {%%shim%d}, %d : i32) : !aie.objectfifo<%s>", column, first,
-          column, column, depth, tile_type(w, l, rows, element));
+  ts_line(w,
+          "aie.objectfifo @out%d_%d_ddr(%%memory%d, {%%shim%d}, %d : i32) {cons_ports = [#aie.end_port<DMA : %d>]} : "
+          "!aie.objectfifo<%s>",
+          column, first, column, column, l->joined_depth, first / rows, tile_type(w, l, rows, element));
   ts_line(w, "aie.objectfifo.link [%s] -> [@out%d_%d_ddr]([%s] [])", parts.items, column, first,
           rows > 1 ? offsets.items : "");
 }
@@ -105,11 +98,13 @@ static void write_locks(ts_writer *w, const ts_stage *stage, int column, int row
     ts_line(w, "aie.objectfifo.release @out%d_%d(Produce, 1)", column, row);
   for (int s = 0; s < TS_STREAMS; s++) {
     const ts_stream_plan *stream = &l->streams[s];
-    const char *fifo = fifo_name(w, s, source_for(stream, column, row), "");
+    const char *fifo = fifo_name(w, s, ts_source_for(stream, column, row), "");
+    const char *one = stream->ring > 1 ? ts_format(w->arena, "%s(1)", ts_ring_end(w, fifo, column, row))
+                                       : ts_format(w->arena, "%s(Consume, 1)", fifo);
     if (stream->count && stream->level == level && acquire)
-      ts_line(w, "%%%c = aie.objectfifo.acquire @%s(Consume, 1) : %s", 'a' + s, fifo, object_type(w, stream->bytes));
+      ts_line(w, "%%%c = aie.objectfifo.acquire @%s : %s", 'a' + s, one, object_type(w, stream->bytes));
     else if (stream->count && stream->level == level)
-      ts_line(w, "aie.objectfifo.release @%s(Consume, 1)", fifo);
+      ts_line(w, "aie.objectfifo.release @%s", one);
   }
 }
 
@@ -125,7 +120,7 @@ static void write_core(ts_writer *w, const ts_stage *stage, const ts_step_buffer
     ts_putf(&arguments, "%s, ", name);
     ts_putf(&types, "%s, ", buffers->types[i]);
   }
-  ts_line(w, "aie.core(%%core%d_%d) {", column, row);
+  ts_open_core(w, ts_format(w->arena, "%%core%d_%d", column, row));
   const char *counters[TS_MOST_LOOPS] = {0};
   write_locks(w, stage, column, row, 0, true);
   for (int place = 0; place < l->depth; place++) {
@@ -143,8 +138,10 @@ static void write_core(ts_writer *w, const ts_stage *stage, const ts_step_buffer
   ts_line(w, "func.call @step(%s) : (%s) -> ()", arguments.items, types.items);
   for (int level = l->depth; level >= 0; level--) {
     write_locks(w, stage, column, row, level, false);
-    ts_line(w, "%s", level ? "}" : "aie.end }");
+    if (level)
+      ts_line(w, "}");
   }
+  ts_close_core(w);
 }
 
 void ts_write_tiled_device(ts_writer *w, const ts_stage *stage) {
@@ -158,7 +155,10 @@ void ts_write_tiled_device(ts_writer *w, const ts_stage *stage) {
   }
   for (int s = 0; s < TS_STREAMS; s++)
     for (int source = 0; source < l->streams[s].sources; source++)
-      write_input(w, l, s, source);
+      if (l->streams[s].ring > 1)
+        ts_write_ring(w, l, &l->streams[s], source, fifo_name(w, s, source, ""));
+      else
+        write_input(w, l, s, source);
   for (int column = 0; column < t->columns; column++)
     for (int row = 0; row < t->rows; row += ts_joined_rows(t))
       write_output(w, l, column, row);
@@ -189,7 +189,7 @@ static void write_input_task(ts_writer *w, const ts_stage *stage, int s, int sou
   for (const ts_box *box = l->boxes; box < l->boxes + stage->loads.count; box++)
     if (box->stream == s)
       bds[count++] = bd_for(stage, box, trip, stream->by_row ? 0 : source, stream->by_row ? source : 0);
-  ts_write_task(w, fifo_name(w, s, source, stream->level ? "_ddr" : ""), bds, count, false);
+  ts_write_task(w, fifo_name(w, s, source, stream->passage == TS_DIRECT ? "" : "_ddr"), bds, count, false);
 }
 
 // Moves on to the next batch, and returns the place of the outermost loop that moved; -1 after the last.
@@ -203,25 +203,23 @@ static int advance(const ts_layout *l, int64_t *trip) {
 // No task depends on one of a later batch, so the sequence may wait for any earlier one to free a BD or a queue slot.
 void ts_write_tiled_tasks(ts_writer *w, const ts_stage *stage) {
   const ts_layout *l = &stage->layout;
-  TS_VEC(const char *) last = {0};
+  ts_shim_channel channels[TS_MOST_SHIM_CHANNELS];
+  int count = ts_list_shim_channels(l, channels);
   int64_t trip[TS_MOST_LOOPS] = {0}, next[TS_MOST_LOOPS] = {0};
   for (int moved = 0; moved >= 0; memcpy(trip, next, sizeof trip)) {
     moved = advance(l, next);
-    bool ends_tiles = moved < 0 || l->order[moved] < stage->rank;
-    // Each column gets all that it needs before the next, so that it starts early.
-    for (int column = 0; column < l->tiling.columns; column++) {
-      for (int s = 0; s < TS_STREAMS; s++)
-        for (int source = 0; source < l->streams[s].sources; source++)
-          if (column == (l->streams[s].by_row ? 0 : source))
-            write_input_task(w, stage, s, source, trip);
-      for (int row = 0; row < l->tiling.rows && ends_tiles; row += ts_joined_rows(&l->tiling)) {
-        ts_shim_bd bd = bd_for(stage, &l->output, trip, column, row);
-        const char *task = ts_write_task(w, ts_format(w->arena, "out%d_%d_ddr", column, row), &bd, 1, moved < 0);
-        if (moved < 0)
-          TS_PUSH(w->arena, &last, task);
+    for (const ts_shim_channel *c = channels; c < channels + count; c++)
+      if (c->stream != TS_OUTPUT) {
+        write_input_task(w, stage, c->stream, c->source, trip);
+      } else if (moved < 0 || l->order[moved] < stage->rank) {
+        ts_shim_bd bd = bd_for(stage, &l->output, trip, c->source, c->row);
+        ts_write_task(w, ts_format(w->arena, "out%d_%d_ddr", c->source, c->row), &bd, 1, moved < 0);
       }
-    }
   }
-  TS_EACH(task, &last)
-    ts_line(w, "aiex.dma_await_task(%s)", *task);
+  // One wait takes the tokens of all columns.
+  for (int channel = 0; channel < l->tiling.output_channels; channel++)
+    ts_line(w,
+            "aiex.npu.sync {column = 0 : i32, row = 0 : i32, direction = 0 : i32, channel = %d : i32, "
+            "column_num = %d : i32, row_num = 1 : i32}",
+            channel, l->tiling.columns);
 }

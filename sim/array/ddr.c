@@ -36,15 +36,6 @@ static void weigh(const ts_machine *machine, ts_channel *channel, double gbs) {
         rows_per_ns * cost.bytes / machine->ddr.dram_channel_gbs / __builtin_popcount(port->dram_channels);
 }
 
-// Reads and writes get in each other's way just enough that equal parts of them reach the mixed limit.
-static double stretch_under(const ts_machine *machine, const double loads[2]) {
-  double writes = machine->ddr.mixed_gbs / 2 / machine->ddr.direction_gbs[TS_S2MM];
-  double reads = machine->ddr.mixed_gbs / 2 / machine->ddr.direction_gbs[TS_MM2S];
-  double interference = fmax(0, 1 - fmax(writes, reads)) / fmin(writes, reads);
-  double load = fmax(loads[0], loads[1]) + interference * fmin(loads[0], loads[1]);
-  return pow(1 + pow(load, machine->ddr.knee), 1 / machine->ddr.knee);
-}
-
 static double stretch_of(ts_array *array, ts_ddr_port *port) {
   ts_ddr *ddr = &array->ddr;
   if (!port->listed)
@@ -62,8 +53,11 @@ static double stretch_of(ts_array *array, ts_ddr_port *port) {
       ddr->loading.items[i] = ddr->loading.items[--ddr->loading.count];
     }
   }
-  if (loads[0] != ddr->loads[0] || loads[1] != ddr->loads[1])
-    ddr->stretch = stretch_under(array->options.machine, memcpy(ddr->loads, loads, sizeof loads));
+  if (loads[0] != ddr->loads[0] || loads[1] != ddr->loads[1]) {
+    const ts_machine *machine = array->options.machine;
+    memcpy(ddr->loads, loads, sizeof loads);
+    ddr->stretch = ts_ddr_stretch(machine, ts_ddr_load(machine, loads[TS_MM2S], loads[TS_S2MM]));
+  }
   return TS_MAX(ddr->stretch, dram_load);
 }
 

@@ -121,6 +121,33 @@ Test(tensor_mapping, a_large_product_is_exact) {
   trial_close(&run);
 }
 
+// Large enough for memory tiles to slide windows over the image.
+Test(tensor_mapping, a_large_convolution_is_exact_in_a_second_launch) {
+  enum { SIDE = 28, WIDE = SIDE + 2, CHANNELS = 64, WINDOW = 3 * 3 * CHANNELS };
+  trial run;
+  trial_open(&run,
+             "!a = tensor<1x30x30x64xi8> !b = tensor<3x3x64x64xi8> !c = tensor<1x28x28x64xi32>\n"
+             "func.func @f(%a : !a, %b : !b) -> !c { %z = arith.constant dense<0> : !c\n"
+             "%c = linalg.conv_2d_nhwc_hwcf ins(%a, %b : !a, !b) outs(%z : !c) -> !c return %c : !c }",
+             (ts_run_request){.device = "npu1", .strict = true});
+  cr_assert_eq(trial_run(&run), TS_OK, "%s", trial_messages(&run));
+  uint64_t seed = 1;
+  int8_t *a = (int8_t *)trial_words(&run, "a"), *b = (int8_t *)trial_words(&run, "b");
+  for (int i = 0; i < WIDE * WIDE * CHANNELS; i++)
+    a[i] = (int8_t)ts_random(&seed), b[i % (WINDOW * CHANNELS)] = (int8_t)ts_random(&seed);
+  cr_assert_eq(trial_run(&run), TS_OK, "%s", trial_messages(&run));
+  const int32_t *c = trial_words(&run, "2");
+  int wrong = 0;
+  for (int i = 0; i < SIDE * SIDE * CHANNELS; i += 7) {
+    int32_t sum = 0, y = i / CHANNELS / SIDE, x = i / CHANNELS % SIDE;
+    for (int k = 0; k < WINDOW; k++)
+      sum += a[((y + k / (3 * CHANNELS)) * WIDE + x) * CHANNELS + k % (3 * CHANNELS)] * b[k * CHANNELS + i % CHANNELS];
+    wrong += c[i] != sum;
+  }
+  cr_assert_eq(wrong, 0);
+  trial_close(&run);
+}
+
 Test(tensor_mapping, what_is_not_handled_is_refused_by_name_and_line) {
   static const struct {
     const char *text, *device, *message;

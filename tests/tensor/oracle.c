@@ -63,12 +63,13 @@ static const uint8_t *run_mlir(ts_arena *arena, const example *examples, int cou
   int file = mkstemp(path);
   cr_assert_eq(write(file, text.items, text.count), (ssize_t)text.count);
   close(file);
-  FILE *pipe =
-      popen(ts_format(arena,
-                      "mlir-opt-22 '--pass-pipeline=builtin.module(%s)' %s | mlir-runner-22 -entry-point-result=void "
-                      "-shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1",
-                      pipeline, path),
-            "r");
+  // With threads, mlir-opt crashes now and then.
+  FILE *pipe = popen(ts_format(arena,
+                               "mlir-opt-22 --mlir-disable-threading '--pass-pipeline=builtin.module(%s)' %s | "
+                               "mlir-runner-22 -entry-point-result=void "
+                               "-shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1",
+                               pipeline, path),
+                     "r");
   uint8_t *results = ts_alloc(arena, bytes);
   size_t got = fread(results, 1, bytes, pipe);
   int status = pclose(pipe);
@@ -94,6 +95,8 @@ static void check_on(const char *device, const example *e, const uint8_t *wanted
   const random_program *p = &e->program;
   trial_open(&run, p->text, (ts_run_request){.device = device, .strict = true});
   ts_binding **bindings = run.simulation.bindings.items;
+  if (!strcmp(device, "npu1")) // a launch on zeros must leave the array ready for the next
+    trial_run(&run);
   for (size_t i = 0; i < p->arguments.count; i++)
     memcpy(bindings[i]->data, e->inputs[i], tensor_bytes(&p->arguments.items[i]));
   cr_expect(trial_run(&run) == TS_OK && !*trial_messages(&run), "on %s: %s\n%s", device, trial_messages(&run), p->text);
