@@ -4,8 +4,9 @@ if(TILESIM_SANITIZE MATCHES fuzzer)
   ts_expose(tilesim-fuzz tests)
   target_link_libraries(tilesim-fuzz PRIVATE ts_host -fsanitize=fuzzer)
   target_compile_definitions(tilesim-fuzz PRIVATE TS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # Watching comparisons finds the magic numbers of a format, and only slows the model.
-  file(GLOB_RECURSE model sim/array/*.c sim/analysis/*.c sim/core/*.c sim/engine/*.c)
+  # Watching comparisons finds the magic numbers of a format, and only slows the passes and the model.
+  file(GLOB_RECURSE model sim/array/*.c sim/analysis/*.c sim/core/*.c sim/engine/*.c compiler/tensor/*.c
+       compiler/passes/*.c)
   set_property(SOURCE ${model} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp -Wno-pass-failed)
 endif()
 
