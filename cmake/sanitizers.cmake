@@ -10,8 +10,8 @@ if(TILESIM_SANITIZE MATCHES fuzzer)
   set_property(SOURCE ${model} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp -Wno-pass-failed)
 endif()
 
-if(TILESIM_SANITIZE MATCHES thread)
-  add_executable(tilesim-threads tests/threads/main.c)
+if(TILESIM_SANITIZE MATCHES thread OR TILESIM_TESTS) # the latter for the linter
+  add_executable(tilesim-threads EXCLUDE_FROM_ALL tests/threads/main.c)
   target_link_libraries(tilesim-threads PRIVATE ts_host)
   target_compile_definitions(tilesim-threads PRIVATE TS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()

@@ -20,6 +20,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t bytes, size_t room, unsigne
   enum { WINDOW = 8 };
   if (is_text || bytes < WINDOW || ts_random(&seed) % 4 == 0)
     return LLVMFuzzerMutate(data, bytes, room);
-  LLVMFuzzerMutate(data + ts_random(&seed) % (bytes - WINDOW + 1), WINDOW, WINDOW);
+  if (ts_random(&seed) % 2)
+    mutate_words(data, bytes, &seed);
+  else
+    LLVMFuzzerMutate(data + ts_random(&seed) % (bytes - WINDOW + 1), WINDOW, WINDOW);
   return bytes;
 }

@@ -75,3 +75,22 @@ size_t mutate_text(uint8_t *text, size_t bytes, size_t room, uint64_t *seed) {
   }
   }
 }
+
+// Registers lie a few words apart, and hold fields of a few bits.
+void mutate_words(uint8_t *data, size_t bytes, uint64_t *seed) {
+  uint32_t word, other;
+  size_t count = bytes / sizeof word;
+  if (!count)
+    return;
+  uint8_t *at = data + ts_random(seed) % count * sizeof word;
+  uint64_t bits = ts_random(seed);
+  memcpy(&word, at, sizeof word);
+  memcpy(&other, data + ts_random(seed) % count * sizeof word, sizeof word);
+  switch (bits % 4) {
+  case 0: word = other; break;
+  case 1: word += ((bits >> 8 & 127) - 64) * sizeof word; break;
+  case 2: word ^= (bits >> 16 & 63) << (bits >> 8 & 31); break;
+  default: word = edge_value(seed); break;
+  }
+  memcpy(at, &word, sizeof word);
+}

@@ -15,5 +15,6 @@ extern const reader READERS[];
 const reader *reader_named(const char *name);
 bool reader_feed(const reader *chosen, const uint8_t *data, size_t bytes);
 
-// tests/fuzz/mutate.c: one change to a text that is likely to leave it well formed. Gives the new size.
-size_t mutate_text(uint8_t *text, size_t bytes, size_t room, uint64_t *seed);
+// tests/fuzz/mutate.c: one change that is likely to leave a file well formed.
+size_t mutate_text(uint8_t *text, size_t bytes, size_t room, uint64_t *seed); // gives the new size
+void mutate_words(uint8_t *data, size_t bytes, uint64_t *seed);
