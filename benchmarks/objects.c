@@ -50,7 +50,7 @@ static bench_result time_workload(bench *run, const workload *each, const char *
 }
 
 void bench_objects(bench *run) {
-  workloads all = workloads_at(&run->arena, 4);
+  workloads all = workloads_at(&run->arena, 10);
   puts("  speed over the reference engine's");
   TS_EACH(each, &all) {
     bench_result fast = time_workload(run, each, NULL);
@@ -61,7 +61,7 @@ void bench_objects(bench *run) {
 }
 
 void bench_checks(bench *run) {
-  workloads all = workloads_at(&run->arena, 4);
+  workloads all = workloads_at(&run->arena, 10);
   puts("  the share of a run that --unchecked saves");
   TS_EACH(each, &all) {
     double checked = time_workload(run, each, NULL).simulate_s;
@@ -70,7 +70,7 @@ void bench_checks(bench *run) {
 }
 
 void bench_scaling(bench *run) {
-  workloads small = workloads_at(&run->arena, 2), large = workloads_at(&run->arena, 20);
+  workloads small = workloads_at(&run->arena, 1), large = workloads_at(&run->arena, 10);
   puts("  ten times the objects, as a whole process");
   for (size_t i = 0; i < small.count; i++)
     bench_at_most(run, small.items[i].name, time_workload(run, &large.items[i], NULL).process_s,

@@ -247,22 +247,20 @@ bool ts_order_receive(ts_order *order, const ts_mover *mover, uint64_t words) {
     if (sent->sent.life != last) {
       last = sent->sent.life;
       learn(order, mover->actor, moment_before(sent, end));
+      if (mover->input->source) // its later words come after its earlier ones
+        break;
     }
   return last;
 }
 
-static TS_NEVER_INLINE void start_job(ts_order *order, const ts_mover *mover) {
-  if (mover->reads)
-    forward(order, mover);
-  else
-    ts_order_send(order, ts_life_of(order, mover->actor), mover->job.outputs[0], mover->job.length);
-}
-
 static void notice_job_start(ts_observer *observer, ts_array *array, const ts_event *event) {
+  ts_order *order = (ts_order *)observer;
   const ts_mover *mover = event->subject;
   (void)array;
-  if (event->actor->kind != TS_ACTOR_CHANNEL && mover->job.output_count)
-    start_job((ts_order *)observer, mover);
+  if (mover->job.output_count && mover->reads)
+    forward(order, mover);
+  else if (mover->job.output_count)
+    ts_order_send(order, ts_life_of(order, mover->actor), mover->job.outputs[0], mover->job.length);
 }
 
 // The controller.
@@ -332,8 +330,9 @@ ts_order *ts_order_watch(ts_array *array) {
   ts_order *order = TS_NEW(&array->arena, ts_order);
   *order = (ts_order){{notice, kinds}, array, TS_NEW_ARRAY(&array->arena, ts_hand_over, TS_ORDER_HISTORY)};
   ts_array_observe(array, &order->observer);
-  ts_array_listen(array, TS_EVENT_ACQUIRE, notice_acquire, &order->observer);
-  ts_array_listen(array, TS_EVENT_RELEASE, notice_release, &order->observer);
-  ts_array_listen(array, TS_EVENT_JOB_START, notice_job_start, &order->observer);
+  ts_array_listen(array, TS_EVENT_ACQUIRE, TS_ALL_ROLES, notice_acquire, &order->observer);
+  ts_array_listen(array, TS_EVENT_RELEASE, TS_ALL_ROLES, notice_release, &order->observer);
+  ts_array_listen(array, TS_EVENT_JOB_START, 1 << TS_ROLE_OTHER | 1 << TS_ROLE_ROUTER, notice_job_start,
+                  &order->observer);
   return order;
 }

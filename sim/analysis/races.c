@@ -217,34 +217,28 @@ static TS_NEVER_INLINE void check_transfer(ts_races *races, ts_channel *channel,
     check(races, memory, &access, key_of(&channel->transfer, whole));
 }
 
-static TS_NEVER_INLINE void check_read(ts_races *races, ts_channel *channel) {
+static void notice_read(ts_observer *observer, ts_array *array, const ts_event *event) {
+  ts_races *races = (ts_races *)observer;
+  ts_channel *channel = (ts_channel *)event->actor;
   const ts_transfer *transfer = &channel->transfer;
+  (void)array;
+  if (!transfer->length)
+    return;
   ts_life *life = ts_life_of(races->order, &channel->actor);
   ts_order_send(races->order, life, channel->pipe, transfer->length);
   if (!repeats_in_order(races, life, key_of(transfer, true), life->position - 1, loc_of(transfer)))
     check_transfer(races, channel, transfer->length - channel->walk.header_pending, true);
 }
 
-static TS_NEVER_INLINE void check_write(ts_races *races, ts_channel *channel) {
+static void notice_write(ts_observer *observer, ts_array *array, const ts_event *event) {
+  ts_races *races = (ts_races *)observer;
+  ts_channel *channel = (ts_channel *)event->actor;
+  (void)array;
   const ts_transfer *transfer = &channel->transfer;
   const ts_life *life = channel->actor.life;
   bool whole = transfer->done == transfer->length;
   if (!whole || !life || !repeats_in_order(races, life, key_of(transfer, true), life->position, loc_of(transfer)))
     check_transfer(races, channel, transfer->done, whole);
-}
-
-static void notice_bd_start(ts_observer *observer, ts_array *array, const ts_event *event) {
-  ts_channel *channel = (ts_channel *)event->actor;
-  (void)array;
-  if (channel->direction == TS_MM2S && channel->transfer.length)
-    check_read((ts_races *)observer, channel);
-}
-
-static void notice_bd_end(ts_observer *observer, ts_array *array, const ts_event *event) {
-  ts_channel *channel = (ts_channel *)event->actor;
-  (void)array;
-  if (channel->direction == TS_S2MM)
-    check_write((ts_races *)observer, channel);
 }
 
 // A write over what another channel is reading must stay behind that read all the way, and not only at its end. So its
@@ -270,7 +264,7 @@ static void notice_job_end(ts_observer *observer, ts_array *array, const ts_even
   const ts_mover *mover = event->subject;
   ts_channel *channel = (ts_channel *)event->actor;
   (void)array;
-  if (!mover->reads || event->actor->kind == TS_ACTOR_ROUTER)
+  if (!mover->reads)
     return;
   if (event->actor->tile->kind == TS_TILE_SHIM && event->actor->kind == TS_ACTOR_CHANNEL &&
       channel->state == TS_CHANNEL_MOVING)
@@ -352,12 +346,12 @@ ts_races *ts_races_watch(ts_array *array) {
                       .tiles = TS_NEW_ARRAY(&array->arena, ts_memory_use *, ts_tile_count(array->device)),
                       .credit = FIRST_CREDIT,
                       .in_place_credit = FIRST_CREDIT};
-  ts_array_listen(array, TS_EVENT_BD_START, notice_bd_start, &races->observer);
-  ts_array_listen(array, TS_EVENT_BD_END, notice_bd_end, &races->observer);
-  ts_array_listen(array, TS_EVENT_JOB_END, notice_job_end, &races->observer);
-  ts_array_listen(array, TS_EVENT_CORE_ACCESS, notice_touches, &races->observer);
-  ts_array_listen(array, TS_EVENT_MEMORY_WRITE, notice_register_write, &races->observer);
-  ts_array_listen(array, TS_EVENT_RESET, forget_accesses, &races->observer);
+  ts_array_listen(array, TS_EVENT_BD_START, 1 << TS_ROLE_MM2S, notice_read, &races->observer);
+  ts_array_listen(array, TS_EVENT_BD_END, 1 << TS_ROLE_S2MM, notice_write, &races->observer);
+  ts_array_listen(array, TS_EVENT_JOB_END, 1 << TS_ROLE_S2MM | 1 << TS_ROLE_OTHER, notice_job_end, &races->observer);
+  ts_array_listen(array, TS_EVENT_CORE_ACCESS, TS_ALL_ROLES, notice_touches, &races->observer);
+  ts_array_listen(array, TS_EVENT_MEMORY_WRITE, TS_ALL_ROLES, notice_register_write, &races->observer);
+  ts_array_listen(array, TS_EVENT_RESET, TS_ALL_ROLES, forget_accesses, &races->observer);
   return races;
 }
 

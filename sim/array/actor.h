@@ -38,9 +38,10 @@ typedef struct ts_actor {
   uint32_t place; // among the actors, for the fast engine
   void (*step)(ts_array *array, struct ts_actor *actor);
   ts_actor_kind kind;
-  uint32_t id;          // in order of creation
-  ts_tile *tile;        // NULL for the controller
-  struct ts_life *life; // for sim/analysis/order.c
+  uint32_t id;                    // in order of creation
+  ts_tile *tile;                  // NULL for the controller
+  struct ts_listener **listeners; // by kind of event: those of its role
+  struct ts_life *life;           // for sim/analysis/order.c
 
   ts_activity activity;
   void *culprit; // the ts_lock, ts_mover, ts_tile, ts_arbiter or ts_channel that the activity names

@@ -54,6 +54,7 @@ void ts_actor_init(ts_array *array, ts_actor *actor, ts_actor_kind kind, ts_tile
                                             : 1 + ts_tile_count(array->device);
   *actor = (ts_actor){TS_NEVER, place << 8 | kind << 5 | index, 0, step, kind, array->actors.count, tile};
   actor->since = array->now;
+  actor->listeners = array->listeners[kind == TS_ACTOR_ROUTER ? TS_ROLE_ROUTER : TS_ROLE_OTHER];
   TS_PUSH(&array->arena, &array->actors, actor);
   ts_actor **at = TS_LAST(&array->actors);
   for (; at > array->actors.items && at[-1]->rank > actor->rank; at--)
@@ -170,17 +171,19 @@ void ts_array_configure(ts_array *array, const ts_config *config) {
   ts_apply_writes(array, &config->writes);
 }
 
-void ts_array_listen(ts_array *array, ts_event_kind kind, ts_notice *notice, ts_observer *observer) {
-  ts_listener **end = &array->listeners[kind];
-  while (*end)
-    end = &(*end)->next;
-  *end = ts_memdup(&array->arena, &(ts_listener){notice, observer}, sizeof **end);
+void ts_array_listen(ts_array *array, ts_event_kind kind, uint32_t roles, ts_notice *notice, ts_observer *observer) {
+  for (; roles; roles &= roles - 1) {
+    ts_listener **end = &array->listeners[__builtin_ctz(roles)][kind];
+    while (*end)
+      end = &(*end)->next;
+    *end = ts_memdup(&array->arena, &(ts_listener){notice, observer}, sizeof **end);
+  }
 }
 
 void ts_array_observe(ts_array *array, ts_observer *observer) {
   for (int kind = 0; kind < TS_EVENT_KIND_COUNT; kind++)
     if (observer->kinds >> kind & 1)
-      ts_array_listen(array, kind, observer->notice, observer);
+      ts_array_listen(array, kind, TS_ALL_ROLES, observer->notice, observer);
 }
 
 #define MESSAGE()                                                                                                      \

@@ -110,7 +110,7 @@ struct ts_array {
   uint64_t decodings;       // of BDs
   struct ts_tracer *tracer; // NULL until a design arms a trace unit
 
-  ts_listener *listeners[TS_EVENT_KIND_COUNT];
+  ts_listener *listeners[TS_ROLE_COUNT][TS_EVENT_KIND_COUNT];
   void *engine_state;
   ts_arena arena;
 };
@@ -120,8 +120,8 @@ ts_array *ts_array_create(const ts_image *image, size_t config, const ts_array_o
 void ts_array_destroy(ts_array *array);
 void ts_array_configure(ts_array *array, const ts_config *config); // resets all but memory first
 void ts_array_observe(ts_array *array, ts_observer *observer);
-// For frequent events, a function of their own.
-void ts_array_listen(ts_array *array, ts_event_kind kind, ts_notice *notice, ts_observer *observer);
+// For frequent events, a function of their own. `roles` has a bit for each ts_role.
+void ts_array_listen(ts_array *array, ts_event_kind kind, uint32_t roles, ts_notice *notice, ts_observer *observer);
 
 // From `start` to the last cycle in which anything was simulated, both included.
 static inline uint64_t ts_cycles_run(const ts_array *array) {
@@ -174,7 +174,8 @@ static inline void ts_wake(ts_array *array, ts_actor *actor, uint64_t cycle) {
 // ts_emit(array, (ts_event){...}). A macro, so that the event is built in place, and only if someone listens.
 #define ts_emit(array, ...)                                                                                            \
   do {                                                                                                                 \
-    const ts_listener *ts_next = (array)->listeners[(__VA_ARGS__).kind];                                               \
+    const ts_actor *ts_of = (__VA_ARGS__).actor;                                                                       \
+    const ts_listener *ts_next = (ts_of ? ts_of->listeners : (array)->listeners[TS_ROLE_OTHER])[(__VA_ARGS__).kind];   \
     if (ts_next) {                                                                                                     \
       const ts_event ts_emitted = __VA_ARGS__;                                                                         \
       do                                                                                                               \

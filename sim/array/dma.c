@@ -281,6 +281,7 @@ ts_channel *ts_channel_at(ts_array *array, ts_tile *tile, ts_direction direction
     return *slot;
   ts_channel *channel = *slot = TS_NEW(&array->arena, ts_channel);
   ts_actor_init(array, &channel->actor, TS_ACTOR_CHANNEL, tile, direction * TS_MAX_CHANNELS + index, step);
+  channel->actor.listeners = array->listeners[direction == TS_S2MM ? TS_ROLE_S2MM : TS_ROLE_MM2S];
   channel->direction = direction;
   channel->index = index;
   channel->waiter = (ts_lock_waiter){.actor = &channel->actor, .granted = granted};

@@ -43,7 +43,11 @@ struct ts_observer {
   uint32_t kinds; // bit k asks for events of kind k
 };
 
-// An observer's interest in one kind of event.
+// Whose events a listener wants. Many concern only one direction, and are frequent.
+typedef enum ts_role { TS_ROLE_OTHER, TS_ROLE_ROUTER, TS_ROLE_S2MM, TS_ROLE_MM2S, TS_ROLE_COUNT } ts_role;
+enum { TS_ALL_ROLES = (1 << TS_ROLE_COUNT) - 1 };
+
+// An observer's interest in one kind of event, of one role.
 typedef struct ts_listener {
   ts_notice *notice;
   ts_observer *observer;

@@ -94,58 +94,62 @@ static span limit_by_onward_room(ts_mover *mover, uint64_t ahead, span words) {
   return words;
 }
 
-static inline bool limit_by_arrival(const ts_mover *mover, span *words) {
-  if (!mover->input || mover->plan.end == mover->input->plan.end)
-    return false;
-  span put = scheduled(&mover->input->plan, (int64_t)mover->plan.end);
+static inline void limit_by_arrival(const ts_mover *mover, const ts_pipe *input, span *words) {
+  span put = scheduled(&input->plan, (int64_t)mover->plan.end);
   limit(words, put.tick + mover->latency, put.count);
-  return true;
 }
 
 // What is known of a mover in advance. The ends of a direct pipe are most of them, and get code of their own.
 typedef enum role { ANY, DIRECT_SOURCE, DIRECT_SINK } role;
 
-static TS_ALWAYS_INLINE void plan(ts_array *array, ts_mover *mover, role is) {
+// `pipe` is its input, or the output of a direct source.
+static TS_ALWAYS_INLINE void plan(ts_array *array, ts_mover *mover, ts_pipe *pipe, role is) {
   bool reads = is == ANY ? mover->reads : is == DIRECT_SINK;
-  uint32_t outputs = is == ANY ? mover->job.output_count : is == DIRECT_SOURCE;
-  if (reads && mover->job.peek) {
-    span first = {mover->next_tick};
-    if (limit_by_arrival(mover, &first))
-      ts_job_done_at(array, mover, first.tick);
+  span words = {mover->next_tick};
+  if (reads && TS_UNLIKELY(mover->job.peek)) {
+    if (pipe && pipe->plan.end != mover->plan.end) {
+      limit_by_arrival(mover, pipe, &words);
+      ts_job_done_at(array, mover, words.tick);
+    }
     return;
   }
-  while (mover->planned < mover->job.length) {
-    span words = {mover->next_tick, mover->job.length - mover->planned};
-    if (reads && !limit_by_arrival(mover, &words))
-      return;
-    if (is == DIRECT_SOURCE)
-      limit_by_room(mover->job.outputs[0], 0, &words, true);
-    else if (outputs)
-      limit_by_outputs(mover, 0, &words);
-    if (!words.count)
-      return;
+  uint64_t left = mover->job.length - mover->planned;
+  uint64_t possible = !reads ? TS_NEVER : pipe ? pipe->plan.end - mover->plan.end : 0;
+  possible = TS_MIN(left, possible);
+  while ((words.count = possible)) {
     if (reads)
-      append(array, &mover->plan, mover->input, words);
-    for (uint32_t i = 0; i < outputs; i++)
+      limit_by_arrival(mover, pipe, &words);
+    if (is == DIRECT_SOURCE)
+      limit_by_room(pipe, 0, &words, true);
+    else if (is == ANY && mover->job.output_count)
+      limit_by_outputs(mover, 0, &words);
+    if (is != DIRECT_SINK && !words.count)
+      break;
+    if (is != ANY || reads)
+      append(array, reads ? &mover->plan : &pipe->plan, pipe, words);
+    for (uint32_t i = 0; is == ANY && i < mover->job.output_count; i++)
       append(array, &mover->job.outputs[i]->plan, mover->job.outputs[i], words);
+    possible -= words.count;
+    left -= words.count;
     mover->planned += words.count;
-    mover->next_tick = words.tick + words.count;
+    mover->next_tick = words.tick += words.count;
   }
-  ts_job_done_at(array, mover, mover->next_tick - 1);
+  if (!left)
+    ts_job_done_at(array, mover, mover->next_tick - 1);
 }
 
 static inline bool is_open(const ts_mover *mover) { return mover->active && mover->done_at == TS_NEVER; }
 
-static inline void plan_direct(ts_array *array, const ts_pipe *pipe) {
+static TS_ALWAYS_INLINE void plan_direct(ts_array *array, ts_pipe *pipe) {
   if (pipe->writer && is_open(pipe->writer))
-    plan(array, pipe->writer, DIRECT_SOURCE);
+    plan(array, pipe->writer, pipe, DIRECT_SOURCE);
   for (size_t i = 0; i < pipe->readers.count; i++)
     if (is_open(pipe->readers.items[i]))
-      plan(array, pipe->readers.items[i], DIRECT_SINK);
+      plan(array, pipe->readers.items[i], pipe, DIRECT_SINK);
 }
 
 static void plan_downstream(ts_array *array, ts_mover *mover, const ts_mover *root) {
-  plan(array, mover, ANY);
+  plan(array, mover, mover->input, ANY);
   for (uint32_t i = 0; i < mover->job.output_count; i++) {
     const ts_pipe *pipe = mover->job.outputs[i];
     for (size_t j = 0; j < pipe->readers.count; j++)
@@ -173,7 +177,7 @@ static TS_NEVER_INLINE void plan_through_switches(ts_array *array, ts_mover *mov
 }
 
 void ts_runs_job_started(ts_array *array, ts_mover *mover) {
-  const ts_pipe *pipe = mover->reads ? mover->input : mover->job.outputs[0];
+  ts_pipe *pipe = mover->reads ? mover->input : mover->job.outputs[0];
   if (pipe && pipe->direct)
     plan_direct(array, pipe);
   else

@@ -52,5 +52,5 @@ expect 'cycle 0 of'
 click 200 340 # the shim, which has moved up
 expect 'tile \(0, 0\)'
 
-xdotool key q
+xdotool keydown q # the window may be gone before the key comes up
 wait $viewer
