@@ -7,16 +7,21 @@
 bool ts_is_elf(const ts_source *file) { return file->length >= SELFMAG && !memcmp(file->text, ELFMAG, SELFMAG); }
 bool ts_is_archive(const ts_source *file) { return file->length >= SARMAG && !memcmp(file->text, ARMAG, SARMAG); }
 
-static const char *string_at(ts_arena *arena, Elf *handle, size_t table, size_t offset) {
-  const char *string = elf_strptr(handle, table, offset);
+// Any number of headers may point at the same bytes. Names do share their ends, but no sound file comes near this.
+enum { MOST_COPIES = 16 };
+
+// `allowed` is what may still be copied, and is negative for a file that asks for more.
+static const char *string_at(ts_arena *arena, Elf *handle, size_t table, size_t offset, int64_t *allowed) {
+  const char *string = *allowed < 0 ? NULL : elf_strptr(handle, table, offset);
+  *allowed -= string ? (int64_t)strlen(string) : 0;
   return ts_strdup(arena, string ? string : "");
 }
 
-static bool read_sections(ts_arena *arena, Elf *handle, ts_elf *elf) {
+static bool read_sections(ts_arena *arena, Elf *handle, ts_elf *elf, int64_t *allowed) {
   size_t count = 0, names = 0;
   if (elf_getshdrnum(handle, &count) || elf_getshdrstrndx(handle, &names) || count < elf->header.e_shnum)
     return false;
-  for (size_t i = 0, total = 0; i < count; i++) {
+  for (size_t i = 0; i < count; i++) {
     Elf_Scn *section = elf_getscn(handle, i);
     const void *unaligned = elf32_getshdr(section);
     if (!unaligned)
@@ -24,23 +29,23 @@ static bool read_sections(ts_arena *arena, Elf *handle, ts_elf *elf) {
     const Elf32_Shdr *at = ts_memdup(arena, unaligned, sizeof *at);
     bool in_file = at->sh_type != SHT_NOBITS && at->sh_type != SHT_NULL && at->sh_size;
     const Elf_Data *data = in_file ? elf_rawdata(section, NULL) : NULL;
-    total += in_file ? at->sh_size : 0;
-    if ((in_file && (!data || !data->d_buf)) || total > 2 * elf->source->length)
+    *allowed -= in_file ? at->sh_size : 0;
+    if ((in_file && (!data || !data->d_buf)) || *allowed < 0)
       return false;
     TS_PUSH(arena, &elf->sections,
-            (ts_elf_section){string_at(arena, handle, names, at->sh_name), at->sh_type, at->sh_flags, at->sh_addr,
-                             at->sh_addralign, at->sh_size, at->sh_link, at->sh_info,
+            (ts_elf_section){string_at(arena, handle, names, at->sh_name, allowed), at->sh_type, at->sh_flags,
+                             at->sh_addr, at->sh_addralign, at->sh_size, at->sh_link, at->sh_info,
                              data ? ts_memdup(arena, data->d_buf, at->sh_size) : NULL});
   }
   return true;
 }
 
-static bool read_tables(ts_arena *arena, Elf *handle, ts_elf *elf) {
+static bool read_tables(ts_arena *arena, Elf *handle, ts_elf *elf, int64_t *allowed) {
   TS_EACH(table, &elf->sections) {
     const Elf32_Sym *symbols = (const Elf32_Sym *)table->data;
     for (size_t i = 0; table->type == SHT_SYMTAB && i < table->bytes / sizeof *symbols; i++)
       TS_PUSH(arena, &elf->symbols,
-              (ts_elf_symbol){string_at(arena, handle, table->link, symbols[i].st_name), symbols[i].st_value,
+              (ts_elf_symbol){string_at(arena, handle, table->link, symbols[i].st_name, allowed), symbols[i].st_value,
                               symbols[i].st_size, symbols[i].st_shndx, ELF32_ST_BIND(symbols[i].st_info),
                               ELF32_ST_TYPE(symbols[i].st_info)});
   }
@@ -64,7 +69,11 @@ static bool read_elf(ts_arena *arena, Elf *handle, const ts_source *source, ts_e
   ts_elf elf = {source};
   if (header)
     memcpy(&elf.header, header, sizeof elf.header);
-  if (!header || !read_sections(arena, handle, &elf) || !read_tables(arena, handle, &elf))
+  size_t bytes = 0;
+  elf_rawfile(handle, &bytes);
+  int64_t allowed = MOST_COPIES * (int64_t)bytes;
+  if (!header || !read_sections(arena, handle, &elf, &allowed) || !read_tables(arena, handle, &elf, &allowed) ||
+      allowed < 0)
     return ts_error(diags, (ts_loc){source}, "this ELF file is cut short or damaged");
   TS_PUSH(arena, elves, elf);
   return true;
@@ -78,7 +87,7 @@ static bool read_members(ts_arena *arena, Elf *archive, const ts_source *file, t
     const Elf_Arhdr *header = elf_getarhdr(member);
     if (header && elf_kind(member) == ELF_K_ELF) {
       ts_source *source = TS_NEW(arena, ts_source);
-      *source = (ts_source){ts_format(arena, "%s(%s)", file->name, header->ar_name), NULL, file->length};
+      *source = (ts_source){ts_format(arena, "%s(%.255s)", file->name, header->ar_name)};
       good = read_elf(arena, member, source, elves, diags);
     }
     command = elf_next(member);

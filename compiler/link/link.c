@@ -30,6 +30,7 @@ typedef struct linker {
   ts_link_job *job;
   ts_diags *diags;
   ts_map globals;   // name to definition
+  ts_map locals;    // object to a map of its local symbols
   ts_map addresses; // section to one more than its address
   TS_VEC(placed_section) placed;
   uint32_t code_end;
@@ -132,14 +133,26 @@ static bool address_of_name(linker *l, const char *name, const ts_elf *user, boo
                   name, user ? ", used by " : "", user ? user->source->name : "");
 }
 
+static const ts_elf_symbol *local_named(linker *l, const ts_elf *object, const char *name) {
+  ts_map **locals = (ts_map **)ts_map_slot_int(l->arena, &l->locals, (uintptr_t)object);
+  if (!*locals) {
+    *locals = TS_NEW(l->arena, ts_map);
+    for (size_t i = object->symbols.count; i--;) { // so that the first of a name stays
+      ts_elf_symbol *symbol = &object->symbols.items[i];
+      if (symbol->binding == STB_LOCAL && symbol->section != SHN_UNDEF)
+        *ts_map_slot_name(l->arena, *locals, symbol->name) = symbol;
+    }
+  }
+  return ts_map_get_name(*locals, name);
+}
+
 // Chess lists a symbol as undefined where it is used, even if the same object defines it locally.
 static bool address_of_symbol(linker *l, const ts_elf *object, const ts_elf_symbol *symbol, uint32_t *address) {
   if (symbol->section != SHN_UNDEF && symbol->binding == STB_LOCAL)
     return address_of_defined(l, object, symbol, address);
-  if (symbol->section == SHN_UNDEF)
-    TS_EACH(other, &object->symbols)
-      if (other->binding == STB_LOCAL && other->section != SHN_UNDEF && !strcmp(other->name, symbol->name))
-        return address_of_defined(l, object, other, address);
+  const ts_elf_symbol *local = symbol->section == SHN_UNDEF ? local_named(l, object, symbol->name) : NULL;
+  if (local)
+    return address_of_defined(l, object, local, address);
   return address_of_name(l, symbol->name, object, symbol->binding == STB_WEAK, address);
 }
 

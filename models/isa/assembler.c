@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { TEXT = 1, DATA, LARGEST_SECTION = 1 << 20, LARGEST_ALIGNMENT_POWER = 12 };
+enum { TEXT = 1, DATA, LARGEST_SECTION = 1 << 18, LARGEST_ALIGNMENT_POWER = 12 };
 
 // Code is laid out only at the end, because alignment may still lengthen a bundle.
 typedef struct code_item {
@@ -77,8 +77,9 @@ static void align_code(assembler *a, uint32_t alignment) {
       }
     }
   }
-  while (a->code_bytes % alignment)
-    add_bundle(a, "nop");
+  if (a->code_bytes % alignment && add_bundle(a, "nop"))
+    for (code_item nop = *TS_LAST(&a->code); a->code_bytes % alignment; a->code_bytes += nop.bundle.format->bytes)
+      TS_PUSH(a->arena, &a->code, nop);
   a->aligned_items = a->code.count;
 }
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { CONTROLLER_ABI = 0x45, FULL_ELF_VERSION = 16 };
+enum { MOST_INSTANCES = 4096, FREELY_SHARED_WORDS = 1 << 22 };
 
 static ts_span contents(const ts_elf_section *section) {
   return (ts_span){section->data, section->data ? section->bytes : 0};
@@ -85,9 +86,18 @@ bool ts_read_full_elf(const ts_loader *loader, ts_image *image, const ts_device 
   ts_elf elf;
   if (!open_elf(loader, true, &elf))
     return false;
-  TS_EACH(section, &elf.sections)
-    if (section->type == SHT_GROUP && !read_instance(loader, &elf, section, image, device))
+  size_t words = 0;
+  TS_EACH(section, &elf.sections) {
+    if (section->type != SHT_GROUP)
+      continue;
+    if (!read_instance(loader, &elf, section, image, device))
       return false;
+    words += TS_LAST(&image->sequences)->txn.words.count;
+    if (image->sequences.count > MOST_INSTANCES || words > TS_MAX(loader->file->length, FREELY_SHARED_WORDS))
+      return ts_limit(loader->diags, (ts_loc){loader->file},
+                      "an ELF may have %d kernel instances, whose streams may not add up to far more than the file",
+                      MOST_INSTANCES);
+  }
   TS_EACH(section, &elf.sections) {
     if (!named(section, ".pdi."))
       continue;

@@ -60,6 +60,11 @@ Test(limits, a_design_past_one_is_refused_by_name) {
   }
 }
 
+Test(limits, assembly_cannot_ask_for_endless_padding) {
+  cr_assert_eq(scratch_shell(&place, "yes 'nop\n.p2align 12' | head -100000 >k.s"), 0);
+  expect_limit("disasm k.s --device npu1", "262144 bytes");
+}
+
 Test(limits, a_large_file_is_refused_unread) {
   cr_assert_eq(scratch_shell(&place, "truncate -s 1025M d.mlir && truncate -s 33G x.bin"), 0);
   expect_limit("run d.mlir", "1024 MiB");

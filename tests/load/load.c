@@ -201,6 +201,26 @@ static void expect_refusal(ts_text design, ts_text insts, const char *words) {
   assert_says(diags.list.items->message, words);
 }
 
+Test(load, headers_cannot_multiply_a_small_file) {
+  ts_elf elf = control_elf(16);
+  add_section(&elf, ".ctrltext.0", SHT_PROGBITS, padded_stream(4), 0);
+  for (int i = 0; i < 5000; i++)
+    add_section(&elf, ".group", SHT_GROUP, WORDS(1, 1), 1);
+  TS_PUSH(&arena, &elf.symbols, (ts_elf_symbol){"main"});
+  expect_refusal(write_elf(&arena, &elf), (ts_text){0}, "4096 kernel instances");
+
+  elf.symbols.items[1].name = ts_format(&arena, "%060000d", 0);
+  ts_text file = write_elf(&arena, &elf);
+  const Elf32_Ehdr *header = (const Elf32_Ehdr *)file.items;
+  Elf32_Shdr *sections = (Elf32_Shdr *)(file.items + header->e_shoff);
+  const char *names = file.items + sections[header->e_shstrndx].sh_offset;
+  const char *longest = memmem(names, sections[header->e_shstrndx].sh_size, "0000", 4);
+  cr_assert(longest);
+  for (int i = 2; i < 5000; i++)
+    sections[i].sh_name = longest - names;
+  expect_refusal(file, (ts_text){0}, "damaged");
+}
+
 Test(load, the_wrong_file_is_told_what_it_is) {
   expect_refusal(TEXT("version https://git-lfs.github.com/spec/v1\n"), compact_stream(), "git lfs pull");
   expect_refusal(xclbin(4), (ts_text){0}, "--insts");
