@@ -1,6 +1,7 @@
 // Loops in MLIR bodies, against the same loops as scalar C at -O2.
 #include "benchmarks/bench.h"
 #include "benchmarks/scalar.h"
+#include "models/floats.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -58,6 +59,59 @@ SCALAR static void conditional_store(buffers *m) {
       m->c[i] = m->a[i] - m->b[i];
   }
 }
+
+SCALAR static void triangle(buffers *m) {
+  EACH(row, WORDS_EACH / 4) {
+    uint32_t sum = 0;
+    EACH(i, (row & 7)) sum += m->a[row + i] * m->b[i];
+    m->c[row] = sum;
+  }
+}
+
+SCALAR static void largest_and_where(buffers *m) {
+  int32_t best = 0, where = 0;
+  EACH(i, WORDS_EACH) {
+    if ((int32_t)m->a[i] > best)
+      best = (int32_t)m->a[i], where = (int32_t)i;
+  }
+  m->c[0] = best, m->c[1] = where;
+}
+
+SCALAR static void chase(buffers *m) {
+  uint32_t at = 0;
+  EACH(i, WORDS_EACH) at = m->a[(at + i) % WORDS_EACH];
+  m->c[0] = at;
+}
+
+SCALAR static void digit_sums(buffers *m) {
+  EACH(i, WORDS_EACH / 8) {
+    uint32_t sum = 0;
+    for (uint32_t rest = m->a[i]; rest; rest /= 10)
+      sum += rest % 10;
+    m->c[i] = sum;
+  }
+}
+
+static float from_bf16(uint32_t bits) { return ts_as_f32(bits << 16); }
+static uint32_t to_bf16(float value) { return ts_f32_to_bf16(ts_f32_bits(value)); }
+
+SCALAR static void bf16_relu(buffers *m) {
+  EACH(i, WORDS_EACH) {
+    float x = from_bf16((m->a[i] & 0x80ff) | 0x3f00), y = from_bf16(to_bf16(from_bf16(to_bf16(x * x)) - x));
+    m->c[i] = to_bf16(y > 0 ? y : 0);
+  }
+}
+
+SCALAR static void quantise(buffers *m) {
+  EACH(i, WORDS_EACH) {
+    float x = (float)(int32_t)m->a[i] * 0x1p-28f, y = ((x * 0.5f + 3) * x + 0.5f) * x;
+    m->c[i] = (int32_t)(y < 3 ? y : 3);
+  }
+}
+
+SCALAR static uint32_t mix(uint32_t x) { return (x ^ x >> 3) * 255; }
+SCALAR static uint32_t mix_twice(uint32_t x) { return mix(mix(x) + 3); }
+SCALAR static void calls(buffers *m) { EACH(i, WORDS_EACH) m->c[i] = mix_twice(m->a[i]); }
 
 #define T " : memref<4096xi32>\n"
 #define EACH_WORD "scf.for %i = %c0 to %words step %c1 {\n%x = memref.load %a[%i]" T
@@ -124,6 +178,59 @@ static const struct {
      EACH_WORD "%y = memref.load %b[%i]" T "%more = arith.cmpi ugt, %x, %y : i32\n"
                "scf.if %more { %z = arith.subi %x, %y : i32 memref.store %z, %c[%i]" T "} }",
      conditional_store},
+    {"add a constant to vectors of 256",
+     "%threes = vector.broadcast %three : i32 to vector<256xi32> affine.for %i = 0 to 4096 step 256 {\n"
+     "%x = vector.load %a[%i] : memref<4096xi32>, vector<256xi32> %y = arith.addi %x, %threes : vector<256xi32>\n"
+     "vector.store %y, %c[%i] : memref<4096xi32>, vector<256xi32> }",
+     add_constant},
+    {"add a constant, in a loop made of branches",
+     "scf.execute_region { cf.br ^top(%c0 : index)\n"
+     "^top(%i : index): %more = arith.cmpi slt, %i, %words : index cf.cond_br %more, ^trip, ^end\n"
+     "^trip: %x = memref.load %a[%i]" T "%y = arith.addi %x, %three : i32 memref.store %y, %c[%i]" T
+     "%next = arith.addi %i, %c1 : index cf.br ^top(%next : index) ^end: scf.yield }",
+     add_constant},
+    {"dot products of 0 to 7 terms",
+     "affine.for %row = 0 to 1024 { %terms = affine.apply affine_map<(d) -> (d mod 8)>(%row)\n"
+     "%sum = scf.for %i = %c0 to %terms step %c1 iter_args(%s = %zero) -> i32 { %at = arith.addi %row, %i : index\n"
+     "%x = memref.load %a[%at]" T "%y = memref.load %b[%i]" T
+     "%p = arith.muli %x, %y : i32 %t = arith.addi %s, %p : i32 scf.yield %t : i32 } memref.store %sum, %c[%row]" T "}",
+     triangle},
+    {"the largest and its place",
+     "%r:2 = scf.for %i = %c0 to %words step %c1 iter_args(%best = %zero, %where = %zero) -> (i32, i32) {\n"
+     "%x = memref.load %a[%i]" T "%more = arith.cmpi sgt, %x, %best : i32 %here = arith.index_cast %i : index to i32\n"
+     "%s = arith.select %more, %x, %best : i32 %t = arith.select %more, %here, %where : i32\n"
+     "scf.yield %s, %t : i32, i32 } memref.store %r#0, %c[%c0]" T "memref.store %r#1, %c[%c1]" T,
+     largest_and_where},
+    {"follow indices",
+     "%last = scf.for %i = %c0 to %words step %c1 iter_args(%s = %zero) -> i32 {\n"
+     "%from = arith.index_castui %s : i32 to index %sum = arith.addi %from, %i : index\n"
+     "%at = arith.remui %sum, %words : index %x = memref.load %a[%at]" T "scf.yield %x : i32 }\n"
+     "memref.store %last, %c[%c0]" T,
+     chase},
+    {"sums of digits, in a while loop",
+     "%ten = arith.constant 10 : i32 affine.for %i = 0 to 512 { %x = memref.load %a[%i]" T
+     "%r:2 = scf.while (%rest = %x, %sum = %zero) : (i32, i32) -> (i32, i32) {\n"
+     "%more = arith.cmpi ne, %rest, %zero : i32 scf.condition(%more) %rest, %sum : i32, i32 } do {\n"
+     "^trip(%n : i32, %s : i32): %digit = arith.remui %n, %ten : i32 %t = arith.addi %s, %digit : i32\n"
+     "%m = arith.divui %n, %ten : i32 scf.yield %m, %t : i32, i32 } memref.store %r#1, %c[%i]" T "}",
+     digit_sums},
+    {"a bf16 polynomial and ReLU",
+     "%keep = arith.constant 0x80ff : i16 %set = arith.constant 0x3f00 : i16 %none = arith.constant 0.0 : "
+     "bf16\n" EACH_WORD
+     "%h = arith.trunci %x : i32 to i16 %k = arith.andi %h, %keep : i16 %s = arith.ori %k, %set : i16\n"
+     "%f = arith.bitcast %s : i16 to bf16 %p = arith.mulf %f, %f : bf16 %q = arith.subf %p, %f : bf16\n"
+     "%r = arith.maximumf %q, %none : bf16 %bits = arith.bitcast %r : bf16 to i16 %y = arith.extui %bits : i16 to i32\n"
+     "memref.store %y, %c[%i]" T "}",
+     bf16_relu},
+    {"an f32 polynomial, clamped to an integer",
+     "%scale = arith.constant 0x31800000 : f32 %half = arith.constant 0.5 : f32 %top = arith.constant 3.0 : "
+     "f32\n" EACH_WORD
+     "%f = arith.sitofp %x : i32 to f32 %v = arith.mulf %f, %scale : f32 %p = arith.mulf %v, %half : f32\n"
+     "%q = arith.addf %p, %top : f32 %r = arith.mulf %q, %v : f32 %s = arith.addf %r, %half : f32\n"
+     "%t = arith.mulf %s, %v : f32 %u = arith.minimumf %t, %top : f32 %y = arith.fptosi %u : f32 to i32\n"
+     "memref.store %y, %c[%i]" T "}",
+     quantise},
+    {"nested calls", EACH_WORD "%y = func.call @mix_twice(%x) : (i32) -> i32 memref.store %y, %c[%i]" T "}", calls},
 };
 
 static const char *design_of(ts_arena *arena, const char *body) {
@@ -131,6 +238,12 @@ static const char *design_of(ts_arena *arena, const char *body) {
       arena,
       "aie.device(npu2) { %%tile = aie.tile(0, 2)\n"
       "%%a = aie.buffer(%%tile)" T "%%b = aie.buffer(%%tile)" T "%%c = aie.buffer(%%tile)" T
+      "func.func @mix(%%x : i32) -> i32 { %%by = arith.constant 3 : i32 %%factor = arith.constant 255 : i32\n"
+      "%%s = arith.shrui %%x, %%by : i32 %%t = arith.xori %%x, %%s : i32 %%u = arith.muli %%t, %%factor : i32\n"
+      "return %%u : i32 }\n"
+      "func.func @mix_twice(%%x : i32) -> i32 { %%more = arith.constant 3 : i32\n"
+      "%%s = func.call @mix(%%x) : (i32) -> i32 %%t = arith.addi %%s, %%more : i32\n"
+      "%%u = func.call @mix(%%t) : (i32) -> i32 return %%u : i32 }\n"
       "aie.core(%%tile) { %%c0 = arith.constant 0 : index %%c1 = arith.constant 1 : index\n"
       "%%c16 = arith.constant 16 : index %%words = arith.constant %d : index\n"
       "%%zero = arith.constant 0 : i32 %%three = arith.constant 3 : i32 %%most = arith.constant 255 : i32\n"

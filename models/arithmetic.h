@@ -32,6 +32,9 @@ static inline uint64_t ts_power(int64_t base, int64_t exponent) {
   return result;
 }
 
+// Of two NaNs the first wins, whichever way round the host's compiler takes them.
+#define TS_F32_RESULT(a, operator, b) ts_f32_bits(ts_as_f32(a) operator ts_as_f32((b) & -(uint64_t)!ts_f32_is_nan(a)))
+
 // Name, operand count, class in the cost table, and value from `a`, `b`, `c`, `width` and `variant`. `sa` and `sb` are
 // `a` and `b` read as signed. For float results `width` is a ts_float_format.
 #define TS_COMPARISONS(X)                                                                                              \
@@ -63,13 +66,15 @@ static inline uint64_t ts_power(int64_t base, int64_t exponent) {
   X(MAXU, 2, ALU, TS_MAX(a, b))                                                                                        \
   X(ABS, 1, ALU, ts_wrap(sa < 0 ? -a : a, width))                                                                      \
   X(EXTEND, 1, FREE, ts_wrap(ts_signed(a, variant), width)) /* from `variant` bits, with the sign */                   \
-  X(ADD_F32, 2, FLOAT_ADD, ts_f32_bits(ts_as_f32(a) + ts_as_f32(b)))                                                   \
-  X(SUB_F32, 2, FLOAT_ADD, ts_f32_bits(ts_as_f32(a) - ts_as_f32(b)))                                                   \
-  X(MUL_F32, 2, FLOAT_MULTIPLY, ts_f32_bits(ts_as_f32(a) * ts_as_f32(b)))                                              \
-  X(DIV_F32, 2, FLOAT_DIVIDE, ts_f32_bits(ts_as_f32(a) / ts_as_f32(b)))                                                \
+  X(ADD_F32, 2, FLOAT_ADD, TS_F32_RESULT(a, +, b))                                                                     \
+  X(SUB_F32, 2, FLOAT_ADD, TS_F32_RESULT(a, -, b))                                                                     \
+  X(MUL_F32, 2, FLOAT_MULTIPLY, TS_F32_RESULT(a, *, b))                                                                \
+  X(DIV_F32, 2, FLOAT_DIVIDE, TS_F32_RESULT(a, /, b))                                                                  \
   X(COMPARE_F32, 2, FLOAT_COMPARE, ts_float_compare(ts_as_f32(a), ts_as_f32(b), variant))                              \
-  X(ADD_BF16, 2, FLOAT_ADD, ts_f32_to_bf16(ts_f32_bits(ts_as_f32(a << 16) + ts_as_f32(b << 16))))                      \
-  X(MUL_BF16, 2, FLOAT_MULTIPLY, ts_f32_to_bf16(ts_f32_bits(ts_as_f32(a << 16) * ts_as_f32(b << 16))))                 \
+  X(ADD_BF16, 2, FLOAT_ADD, ts_f32_to_bf16(TS_F32_RESULT(a << 16, +, b << 16)))                                        \
+  X(SUB_BF16, 2, FLOAT_ADD, ts_f32_to_bf16(TS_F32_RESULT(a << 16, -, b << 16)))                                        \
+  X(MUL_BF16, 2, FLOAT_MULTIPLY, ts_f32_to_bf16(TS_F32_RESULT(a << 16, *, b << 16)))                                   \
+  X(DIV_BF16, 2, FLOAT_DIVIDE, ts_f32_to_bf16(TS_F32_RESULT(a << 16, /, b << 16)))                                     \
   X(MAXIMUM_F32, 2, FLOAT_COMPARE, ts_f32_extreme(a, b, true))                                                         \
   X(MINIMUM_F32, 2, FLOAT_COMPARE, ts_f32_extreme(a, b, false))                                                        \
   X(I32_TO_F32, 1, FLOAT_CONVERT, ts_f32_bits((float)(int32_t)ts_signed(a, variant))) /* or narrower */                \

@@ -5,6 +5,8 @@
 // function has registers of its own, so there are no frames, and no recursion.
 //
 // Only instructions that jump or wait carry time: `cycles` covers the straight code since the last one that did.
+//
+// A WALK before a loop stands for all the trips of an access in it. The access then has that WALK's d as its `base`.
 #pragma once
 
 #include "models/arithmetic.h"
@@ -20,20 +22,21 @@
   X(STORE16)                                                                                                           \
   X(STORE32)                                                                                                           \
   X(STORE64)                                                                                                           \
+  X(WALK)   /* `stride` bytes in all, within the c from offset b of buffer a, are read, or if `variant` written */     \
   X(PICK)   /* d = the register at tables[immediate + min(a, lanes - 1)] */                                            \
   X(ASSERT) /* faults with checks[immediate] if a is 0 */                                                              \
   X(COPY)   /* `stride` bytes from buffer a at offset b to buffer d at offset c */
 
 #define TS_LANE_OPCODES(X)                                                                                             \
   X(LANES)      /* `operation` on each lane; `immediate` is a ts_lane_form */                                          \
-  X(RAMP)       /* d[i] = a + i * stride, where i counts on from strip to strip */                                     \
+  X(SPLAT)      /* d[i] = a */                                                                                         \
   X(PERMUTE)    /* d[i] = the register at tables[immediate + i] */                                                     \
   X(REPACK)     /* the bits of lanes a, each `variant` wide, as lanes `width` wide */                                  \
   X(MATMUL)     /* d = c + a * b, in order of k; tables[immediate] starts a ts_matmul_shape */                         \
   X(LOAD_LANES) /* as a load of `width` bytes, moving on by `stride` bytes for each lane */                            \
   X(STORE_LANES)                                                                                                       \
-  X(GATHER)  /* d[i] = c[i] ? `width` bytes of buffer a at offset b[i] : 0; no mask if c is register 0 */              \
-  X(SCATTER) /* adds to what is there if `operation` is TS_ADD */
+  X(GATHER) /* d[i] = c[i] ? `width` bytes of buffer a at offset b[i] : 0; no mask if c is register 0 */               \
+  X(SCATTER)
 
 #define TS_TIMED_OPCODES(X)                                                                                            \
   X(SPEND)                                                                                                             \
@@ -45,7 +48,6 @@
   X(BRANCH_LTU)                                                                                                        \
   X(BRANCH_LEU)                                                                                                        \
   X(FOR)     /* d = a, and the trips left c = b; to `target` if there are none */                                      \
-  X(STRIP)   /* runs as much of the loop that follows as it can by strips[immediate] */                                \
   X(LOOP)    /* d += b, and to `target` if trips c are left */                                                         \
   X(CALL)    /* d = where to return */                                                                                 \
   X(RETURN)  /* to a */                                                                                                \
@@ -69,9 +71,7 @@ typedef enum ts_bytecode_opcode {
 
 typedef enum ts_lane_form {
   TS_EACH_LANE,
-  TS_SAME_B,  // b is one register, for all lanes
-  TS_SCAN,    // d[i] = op(d[i - 1], b[i]), starting from a, which is also left in d[-1]
-  TS_CHAINED, // in a strip: a step that the TS_SCAN after it takes first, in each lane
+  TS_SCAN, // d[i] = op(d[i - 1], b[i]), starting from a, which is also left in d[-1]
 } ts_lane_form;
 
 // Of a MATMUL, whose `operation` is TS_ADD or TS_ADD_F32. b, c and d are row-major, and a has these strides.
@@ -91,26 +91,26 @@ typedef struct ts_bc_instruction {
     uint32_t cycles;
     uint32_t lanes;
   };
+  uint32_t base; // a register, in which the simulator keeps where the buffer is; or 0
 } ts_bc_instruction;
 
-// A second form of an innermost loop, which runs up to TS_STRIP_LANES iterations side by side. It is an exact shortcut:
-// whenever it might fault, or two accesses might depend on each other across iterations, the loop itself runs instead.
-enum { TS_STRIP_LANES = 128, TS_FEWEST_STRIP_TRIPS = 6, TS_MOST_STRIP_ACCESSES = 96, TS_LONGEST_CHAIN = 8 };
+static inline bool ts_bc_accesses_element(unsigned opcode) { return opcode >= TS_BC_LOAD8 && opcode <= TS_BC_STORE64; }
+static inline bool ts_bc_accesses_lanes(unsigned opcode) {
+  return opcode == TS_BC_LOAD_LANES || opcode == TS_BC_STORE_LANES;
+}
+static inline bool ts_bc_writes_memory(const ts_bc_instruction *in) {
+  return (in->opcode >= TS_BC_STORE8 && in->opcode <= TS_BC_STORE64) || in->opcode == TS_BC_STORE_LANES ||
+         in->opcode == TS_BC_SCATTER || (in->opcode == TS_BC_WALK && in->variant);
+}
+static inline bool ts_bc_has_stride(unsigned opcode) { return opcode > TS_BC_LAST_ARITHMETIC && opcode < TS_BC_SPEND; }
+static inline bool ts_bc_has_target(unsigned opcode) { return opcode >= TS_BC_JUMP && opcode <= TS_BC_CALL; }
 
-// The `variant` of a strided access in a strip.
-enum {
-  TS_ACCUMULATOR = 1, // a load of what the last trip stored: only its first lane is loaded
-  TS_MASKED,          // it counts only in the lanes where the row `lanes` is set
-};
-
-typedef struct ts_strip {
-  // Three runs of `strip_code`. The set-up is scalar and runs once: it gives the first address and the stride of each
-  // access. The body has lane instructions, ASSERT, and SPEND for each lane where a is set: both sides of a condition
-  // are computed and loaded, and masks choose. The moves d = a[last lane] hand values on to the next strip.
-  uint32_t setup, body, moves, end;
-  uint32_t loop;        // index of the LOOP instruction
-  uint32_t most_cycles; // of one trip
-} ts_strip;
+typedef enum ts_register_kind {
+  TS_REGISTER_VALUE,    // written before it is read, on every path from the first instruction that names it
+  TS_REGISTER_VARIABLE, // may hold its value for as long as its function runs
+  TS_REGISTER_INDIRECT, // in a row or a table, where instructions use it without naming it
+  TS_REGISTER_CONSTANT,
+} ts_register_kind;
 
 typedef struct ts_bytecode_buffer {
   const char *name;
@@ -127,11 +127,9 @@ typedef struct ts_bytecode {
   TS_VEC(ts_bc_instruction) code;
   TS_VEC(ts_loc) locs;        // one per instruction
   TS_VEC(uint64_t) registers; // initial values
-  uint32_t strip_registers;   // more, after those, which strips use as scratch
+  uint8_t *register_kinds;
   TS_VEC(uint32_t) tables;
   TS_VEC(ts_bytecode_buffer) buffers; // the first is empty
   TS_VEC(ts_bytecode_check) checks;
-  TS_VEC(ts_strip) strips;
-  TS_VEC(ts_bc_instruction) strip_code;
   uint32_t copy_bytes_per_cycle;
 } ts_bytecode;

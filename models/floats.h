@@ -26,15 +26,16 @@ static inline uint64_t ts_f32_bits(float value) { TS_SAME_BITS(float, uint32_t, 
 static inline double ts_as_f64(uint64_t bits) { TS_SAME_BITS(uint64_t, double, bits); }
 static inline uint64_t ts_f64_bits(double value) { TS_SAME_BITS(double, uint64_t, value); }
 
+static inline bool ts_f32_is_nan(uint64_t bits) { return (int32_t)(bits & 0x7fffffff) > 0x7f800000; }
+
 static inline uint64_t ts_f32_to_bf16(uint64_t bits) {
-  bool nan = (bits & 0x7fffffff) > 0x7f800000;
-  return nan ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+  return ts_f32_is_nan(bits) ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
 // A NaN wins, and -0 is less than +0: the order of the bits, once a negative number's are flipped.
 static inline uint64_t ts_f32_extreme(uint64_t a, uint64_t b, bool largest) {
   uint64_t rank_a = a ^ (a >> 31 ? 0xffffffff : 0x80000000), rank_b = b ^ (b >> 31 ? 0xffffffff : 0x80000000);
-  return (a & 0x7fffffff) > 0x7f800000 ? a : (b & 0x7fffffff) > 0x7f800000 ? b : (rank_a > rank_b) == largest ? a : b;
+  return ts_f32_is_nan(a) ? a : ts_f32_is_nan(b) ? b : (rank_a > rank_b) == largest ? a : b;
 }
 
 double ts_f16_value(uint64_t bits);

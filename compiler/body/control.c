@@ -9,6 +9,7 @@ typedef struct join {
   ts_place *places;
   int count;
   ts_label label;
+  bool placed; // of a block: jumps to it now go backwards
 } join;
 
 // Gives values registers of their own.
@@ -104,8 +105,8 @@ typedef struct graph {
   TS_VEC(const ts_block *) blocks; // each comes after one that jumps to it, and so after all that dominate it
 } graph;
 
-static const join *join_of(ts_translator *t, graph *g, const ts_block *block) {
-  const join *known = ts_map_get_int(&g->joins, block->id);
+static join *join_of(ts_translator *t, graph *g, const ts_block *block) {
+  join *known = ts_map_get_int(&g->joins, block->id);
   if (known)
     return known;
   join made = new_join(t, block->arguments, block->argument_count);
@@ -127,6 +128,11 @@ static void jump_if(ts_translator *t, ts_reg condition, ts_operands operands, co
 
 static void translate_conditional_branch(ts_translator *t, graph *g, const ts_op *op) {
   const join *yes = join_of(t, g, op->successors[0]), *no = join_of(t, g, op->successors[1]);
+  if (!no->placed && !no->count) {
+    ts_emit_branch(&t->emitter, ts_operand_reg(t, op, 0), false, no->label);
+    jump(t, ts_get_operands(op, "trueDest"), yes, 0);
+    return;
+  }
   jump_if(t, ts_operand_reg(t, op, 0), ts_get_operands(op, "trueDest"), yes);
   jump(t, ts_get_operands(op, "falseDest"), no, 0);
 }
@@ -149,8 +155,11 @@ static bool translate_region(ts_translator *t, const ts_region *region, const jo
   TS_PUSH(t->emitter.scratch, &g.blocks, region->first);
   for (size_t i = 0; i < g.blocks.count; i++) {
     const ts_block *block = g.blocks.items[i];
-    if (i)
-      ts_place_label(&t->emitter, join_of(t, &g, block)->label);
+    if (i) {
+      join *start = join_of(t, &g, block);
+      start->placed = true;
+      ts_place_label(&t->emitter, start->label);
+    }
     if (!translate_block(t, block))
       return false;
     const ts_op *last = block->last;

@@ -104,7 +104,7 @@ static bool leaves_alone(ts_operation operation, uint64_t b) {
   }
 }
 
-// The minimum or maximum that `test ? a : b` is, or else TS_SELECT. A strip can scan with those.
+// The minimum or maximum that `test ? a : b` is, or else TS_SELECT.
 static ts_arithmetic extreme_chosen(ts_register_facts test, ts_reg a, ts_reg b) {
   ts_arithmetic comparison = test.operation.arithmetic;
   if (!test.computed || comparison < TS_LTS || comparison > TS_LEU)
@@ -199,7 +199,7 @@ ts_reg ts_emit_splat(ts_emitter *emitter, ts_reg scalar, uint32_t lanes) {
   if (lanes == 1)
     return scalar;
   if (!ts_is_constant(emitter, scalar, &value))
-    return emit_row(emitter, (ts_bc_instruction){TS_BC_RAMP, .a = scalar}, lanes,
+    return emit_row(emitter, (ts_bc_instruction){TS_BC_SPLAT, .a = scalar}, lanes,
                     ts_cost(emitter, TS_COST_SHUFFLE, 1, 0));
   ts_reg row = ts_new_registers(emitter, lanes);
   for (uint32_t i = 0; i < lanes; i++)
@@ -305,18 +305,15 @@ void ts_close_loop(ts_emitter *emitter, ts_loop loop) {
   bool hardware_loop = true;
   TS_EACH(draft, &body) {
     unsigned opcode = draft->in.opcode;
-
     hardware_loop &= opcode <= TS_BC_SPEND || (opcode > TS_BC_KERNEL && opcode != TS_BC_LABEL);
   }
+  ts_emit_walks(emitter, &body, loop);
   ts_label top = ts_new_label(emitter), end = ts_new_label(emitter);
   ts_reg left = ts_new_registers(emitter, 1);
   ts_emit_instruction(
       emitter,
       (ts_bc_instruction){TS_BC_FOR, .d = loop.counter, .a = loop.first, .b = loop.trips, .c = left, .target = end},
       ts_cost(emitter, TS_COST_LOOP_ENTRY, 1, 0));
-  if (ts_plan_strip(emitter, &body, loop))
-    ts_emit_instruction(
-        emitter, (ts_bc_instruction){TS_BC_STRIP, .c = left, .immediate = emitter->bytecode->strips.count - 1}, 0);
   // What came before the loop still holds after it, so these labels start no segment.
   ts_emit_instruction(emitter, (ts_bc_instruction){TS_BC_LABEL, .target = top}, 0);
   ts_drafts *outer = &TS_LAST(&emitter->nests)->drafts;

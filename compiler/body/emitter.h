@@ -11,7 +11,6 @@ typedef uint32_t ts_label;
 
 enum {
   TS_MOST_REGISTERS = 1 << 22,
-  TS_STRIP_SCRATCH = 1 << 30,       // numbers the strips' registers until the others are counted
   TS_BC_LABEL = TS_BC_OPCODE_COUNT, // in drafts only, where `target` is a label
 };
 
@@ -29,6 +28,7 @@ typedef struct ts_register_facts {
   bool computed; // by `operation` from `a` and `b`
   bool narrowed; // from `a`, which is known to fit
   bool kept;     // something other than a scalar operand reads it
+  bool variable; // it stands for an element of memory
   ts_operation operation;
   ts_reg a, b;
   uint32_t below; // a loop counter is less than this; 0 if unknown
@@ -103,5 +103,5 @@ void ts_open_nest(ts_emitter *emitter);
 ts_loop ts_open_loop(ts_emitter *emitter, ts_reg first, ts_reg step, ts_reg trips);
 void ts_close_loop(ts_emitter *emitter, ts_loop loop);
 
-// strips.c. Adds a ts_strip for a loop body, if it has one.
-bool ts_plan_strip(ts_emitter *emitter, const ts_drafts *body, ts_loop loop);
+// walks.c. Emits a WALK for each access that the loop is sure to make along a line, before the loop itself is placed.
+void ts_emit_walks(ts_emitter *emitter, ts_drafts *body, ts_loop loop);

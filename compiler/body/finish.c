@@ -4,17 +4,11 @@
 
 enum { DROPPED = TS_BC_LABEL + 1 };
 
-static bool has_target(unsigned opcode) {
-  return (opcode >= TS_BC_JUMP && opcode <= TS_BC_FOR) || opcode == TS_BC_LOOP || opcode == TS_BC_CALL;
-}
-
-static bool has_stride(unsigned opcode) { return opcode > TS_BC_LAST_ARITHMETIC && opcode < TS_BC_SPEND; }
-
 static void count_reads(uint32_t *reads, const ts_bc_instruction *in, int change) {
   reads[in->a] += change, reads[in->b] += change, reads[in->c] += change;
   if (in->opcode > TS_BC_LAST_ARITHMETIC) // stores read d; counting it for the others too does no harm
     reads[in->d] += change;
-  if (has_stride(in->opcode))
+  if (ts_bc_has_stride(in->opcode))
     reads[in->stride] += change;
 }
 
@@ -67,18 +61,9 @@ static void place(ts_bytecode *bytecode, ts_bc_instruction in, ts_loc loc) {
   bytecode->locs.items[bytecode->locs.count++] = loc;
 }
 
-static ts_bc_instruction *next_spend(ts_bc_instruction *from, uint32_t cycles) {
-  while (from->opcode != TS_BC_SPEND)
-    from++;
-  from->cycles = cycles;
-  return from + 1;
-}
-
 static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
   ts_bytecode *bytecode = emitter->bytecode;
   uint32_t *places = TS_NEW_ARRAY(emitter->scratch, uint32_t, emitter->labels), cycles = 0;
-  ts_strip *strip = NULL;
-  ts_bc_instruction *tally = NULL;
   bytecode->code.items = TS_NEW_ARRAY(emitter->arena, ts_bc_instruction, bytecode->code.capacity = drafts->count);
   bytecode->locs.items = TS_NEW_ARRAY(emitter->arena, ts_loc, bytecode->locs.capacity = drafts->count);
   TS_EACH(draft, drafts) {
@@ -86,24 +71,12 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
     cycles += draft->cycles;
     if (in.opcode == DROPPED || in.opcode == TS_BC_SPEND)
       continue;
-    // Past the label at its top, each branch or label of a loop with a strip has a SPEND there.
-    if (strip && in.opcode != TS_BC_LOOP && in.opcode > TS_BC_SPEND) {
-      tally = tally ? next_spend(tally, cycles) : &bytecode->strip_code.items[strip->body];
-      strip->most_cycles += cycles;
-    }
     if (in.opcode == TS_BC_LABEL) {
       if (cycles)
         place(bytecode, (ts_bc_instruction){TS_BC_SPEND, .cycles = cycles}, draft->loc);
       places[in.target] = bytecode->code.count;
       cycles = 0;
       continue;
-    }
-    if (in.opcode == TS_BC_STRIP)
-      strip = &bytecode->strips.items[in.immediate];
-    if (in.opcode == TS_BC_LOOP && strip) {
-      strip->loop = bytecode->code.count;
-      strip->most_cycles += TS_MAX(cycles, 1u);
-      strip = NULL, tally = NULL;
     }
     if (in.opcode > TS_BC_SPEND) {
       in.cycles = TS_MAX(cycles, (uint32_t)(in.opcode == TS_BC_LOOP)); // no loop runs in no time
@@ -112,7 +85,7 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
     place(bytecode, in, draft->loc);
   }
   TS_EACH(in, &bytecode->code) {
-    if (has_target(in->opcode))
+    if (ts_bc_has_target(in->opcode))
       in->target = places[in->target];
     if (in->opcode == TS_BC_JUMP && in->target > in - bytecode->code.items)
       in->opcode = TS_BC_BRANCH_EQ; // of register 0 with itself
@@ -121,15 +94,16 @@ static void lay_out(ts_emitter *emitter, const ts_drafts *drafts) {
 
 static void place_registers(ts_emitter *emitter) {
   ts_bytecode *bytecode = emitter->bytecode;
-  ts_new_registers(emitter, -emitter->facts.count % 8); // strips start on a cache line
   size_t count = bytecode->registers.count;
   bytecode->registers.items = ts_memdup(emitter->arena, bytecode->registers.items, count * sizeof(uint64_t));
   bytecode->registers.capacity = count;
-  TS_EACH(in, &bytecode->strip_code) {
-    ts_reg *fields[] = {&in->d, &in->a, &in->b, &in->c, &in->lanes};
-    for (size_t i = 0; i < TS_COUNT(fields); i++)
-      if (*fields[i] >= TS_STRIP_SCRATCH)
-        *fields[i] += count - TS_STRIP_SCRATCH;
+  bytecode->register_kinds = TS_NEW_ARRAY(emitter->arena, uint8_t, count);
+  for (ts_reg reg = 0; reg < count; reg++) {
+    const ts_register_facts *facts = ts_facts(emitter, reg);
+    bytecode->register_kinds[reg] = facts->constant   ? TS_REGISTER_CONSTANT
+                                    : facts->variable ? TS_REGISTER_VARIABLE
+                                    : facts->kept     ? TS_REGISTER_INDIRECT
+                                                      : TS_REGISTER_VALUE;
   }
 }
 

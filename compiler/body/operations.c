@@ -7,7 +7,10 @@ ts_float_format ts_format_of(const ts_type *type) {
 
 ts_operation ts_float_operation(ts_float_function function, ts_float_format format) {
   static const uint8_t quick[][TS_FLOAT_FUNCTION_COUNT] = {
-      [TS_BF16] = {[TS_FLOAT_ADD] = TS_ADD_BF16, [TS_FLOAT_MUL] = TS_MUL_BF16},
+      [TS_BF16] = {[TS_FLOAT_ADD] = TS_ADD_BF16,
+                   [TS_FLOAT_SUB] = TS_SUB_BF16,
+                   [TS_FLOAT_MUL] = TS_MUL_BF16,
+                   [TS_FLOAT_DIV] = TS_DIV_BF16},
       [TS_F32] = {[TS_FLOAT_ADD] = TS_ADD_F32,
                   [TS_FLOAT_SUB] = TS_SUB_F32,
                   [TS_FLOAT_MUL] = TS_MUL_F32,

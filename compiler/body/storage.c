@@ -95,6 +95,8 @@ static bool place_alloca(ts_translator *t, const ts_op *op, ts_place *place) {
   const ts_type *type = ts_result(op)->type;
   if (fits_registers(ts_result(op))) {
     *place = (ts_place){ts_new_registers(&t->emitter, ts_element_count(type))};
+    for (int64_t i = 0; i < ts_element_count(type); i++)
+      ts_facts(&t->emitter, place->reg + i)->variable = true;
     return true;
   }
   uint64_t at = ts_align_up(program->stack_address, alignment_of(op, t->device->model->bus_bytes));

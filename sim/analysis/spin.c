@@ -8,7 +8,7 @@
 enum { QUIET_CYCLES = 8 * TS_QUANTUM, SAMPLES = 48 };
 
 static bool is_endless_loop_around(const ts_interp *interp, const ts_bc_instruction *in) {
-  return in->opcode == TS_BC_LOOP && in->target <= interp->pc + 1 && in >= interp->bytecode->code.items + interp->pc &&
+  return in->opcode == TS_BC_LOOP && in->target <= interp->pc && in >= interp->bytecode->code.items + interp->pc &&
          interp->registers[in->c] > TS_ENDLESS_TRIPS;
 }
 

@@ -45,8 +45,8 @@ bool ts_core_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uin
 
 void ts_core_reset(ts_core *core) {
   ts_host_call_abandon(core);
+  ts_interp_free(core);
   ts_arena_free(&core->arena);
-  core->interp = NULL;
   core->kernel_use = NULL;
   core->call_start = 0;
   core->cpu = NULL;
@@ -57,6 +57,7 @@ void ts_core_reset(ts_core *core) {
 }
 
 void ts_core_free(ts_core *core) {
+  ts_interp_free(core);
   ts_arena_free(&core->arena);
   ts_callees_free(core);
 }

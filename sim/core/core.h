@@ -174,6 +174,7 @@ bool ts_core_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uin
 // The kinds of program. Each makes its state in `core->arena` on first use. ------------------------------------------
 
 void ts_interp_run(ts_core *core, uint64_t limit); // sim/core/bytecode
-void ts_cpu_run(ts_core *core, uint64_t limit);    // sim/core/cpu: from address 0
+void ts_interp_free(ts_core *core);
+void ts_cpu_run(ts_core *core, uint64_t limit); // sim/core/cpu: from address 0
 bool ts_cpu_call(ts_core *core, const ts_kernel *kernel, const uint64_t *arguments, uint64_t *result,
                  uint64_t limit); // as ts_core_call

@@ -1,6 +1,7 @@
 #include "tests/body/lone_core.h"
 
 #include "models/device.h"
+#include "sim/core/bytecode/interp.h"
 
 #include <string.h>
 
@@ -61,11 +62,18 @@ static void serve(lone_core *lone) {
   core->answered = true;
 }
 
-bool lone_run(lone_core *lone, bool reference, uint64_t slice) {
+void lone_start(lone_core *lone, bool reference) {
   ts_core *core = &lone->core;
   ts_core_reset(core);
   core->cycle = lone->requests.count = lone->words_read = 0;
   core->reference = reference;
+  if (!reference)
+    ts_native_translate(ts_interp_of(core), &core->arena);
+}
+
+bool lone_run(lone_core *lone, bool reference, uint64_t slice) {
+  ts_core *core = &lone->core;
+  lone_start(lone, reference);
   for (;;) {
     ts_core_run(core, core->cycle + slice);
     for (uint32_t i = 0; i < core->posted_count; i++)

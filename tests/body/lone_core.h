@@ -24,3 +24,6 @@ void *lone_buffer(lone_core *lone, const char *name);
 bool lone_run(lone_core *lone, bool reference, uint64_t slice);
 bool lone_says(const lone_core *lone, const char *words); // in the fault or a diagnostic
 void lone_free(lone_core *lone);
+
+// Resets the core. Unless it is the reference, its loops are native code from their second trip.
+void lone_start(lone_core *lone, bool reference);

@@ -138,7 +138,7 @@ static bool evaluate(const loop *l, uint32_t memory[BUFFERS][WORDS]) {
 static uint64_t hash_touches(const ts_core *core) {
   uint64_t sum = 0;
   TS_EACH(touch, &core->touches) {
-    uint64_t state = (uint64_t)touch->low << 32 | touch->high << 2 | touch->kind;
+    uint64_t state = (uint64_t)touch->low << 32 | touch->high << 3 | touch->dense << 2 | touch->kind;
     sum += ts_random(&state);
   }
   return sum;
@@ -147,7 +147,7 @@ static uint64_t hash_touches(const ts_core *core) {
 Test(body_loops, match_c_in_bytes_and_each_other_in_cycles) {
   static const char *const names[BUFFERS] = {"b0", "b1", "b2"};
   uint64_t seed = 1;
-  int with_strips = 0, faulting = 0, chained = 0;
+  int with_walks = 0, faulting = 0;
   for (int n = 0; n < LOOPS; n++) {
     loop l = random_loop(&seed);
     ts_arena arena = {0};
@@ -177,19 +177,19 @@ Test(body_loops, match_c_in_bytes_and_each_other_in_cycles) {
                        body);
       cycles = lone.core.cycle, touches = hash_touches(&lone.core);
     }
-    with_strips += lone.core.program->bytecode->strips.count;
+    bool walks = false;
     faulting += !finishes;
-    TS_EACH(in, &lone.core.program->bytecode->strip_code)
-      chained += in->opcode == TS_BC_LANES && in->immediate == TS_CHAINED;
+    TS_EACH(in, &lone.core.program->bytecode->code)
+      walks |= in->opcode == TS_BC_WALK;
+    with_walks += walks;
     lone_free(&lone);
     ts_arena_free(&arena);
   }
-  cr_expect_geq(chained, 10);
-  cr_assert(with_strips > LOOPS / 4 && faulting > LOOPS / 20 && faulting < LOOPS / 2, "%d with strips, %d faulting",
-            with_strips, faulting);
+  cr_assert(with_walks > LOOPS / 4 && faulting > LOOPS / 20 && faulting < LOOPS / 2, "%d with walks, %d faulting",
+            with_walks, faulting);
 }
 
-Test(body_loops, stop_at_the_same_trip_with_and_without_strips) {
+Test(body_loops, stop_at_the_same_trip_on_both_engines) {
   lone_core lone;
   cr_assert(lone_compile(&lone, "%b = aie.buffer(%tile) : memref<4096xi32>",
                          "%n = arith.constant 4096 : index scf.for %i = %c0 to %n step %c1 {"
@@ -198,8 +198,7 @@ Test(body_loops, stop_at_the_same_trip_with_and_without_strips) {
     uint64_t stopped[2];
     uint32_t written[2][4096];
     for (int reference = 0; reference < 2; reference++) {
-      ts_core_reset(&lone.core);
-      lone.core.cycle = 0, lone.core.reference = reference;
+      lone_start(&lone, reference);
       memset(lone_buffer(&lone, "b"), 0, sizeof written[0]);
       ts_core_run(&lone.core, limit);
       stopped[reference] = lone.core.cycle;

@@ -4,23 +4,31 @@
 
 #include <inttypes.h>
 
-enum { MOST_STRIP_TRIPS = 1 << 20 };
+enum { JUMPS_WORTH_TRANSLATING = 1000 };
 
-static ts_interp *start(ts_core *core) {
+ts_interp *ts_interp_of(ts_core *core) {
+  if (TS_LIKELY(core->interp))
+    return core->interp;
   const ts_bytecode *bytecode = core->program->bytecode;
-  ts_interp *interp = TS_NEW(&core->arena, ts_interp);
+  ts_interp *interp = core->interp = TS_NEW(&core->arena, ts_interp);
+  size_t buffers = bytecode->buffers.count, register_bytes = bytecode->registers.count * sizeof(uint64_t);
   interp->bytecode = bytecode;
-  size_t registers = bytecode->registers.count + bytecode->strip_registers;
-  interp->registers = ts_alloc_aligned(&core->arena, registers * sizeof(uint64_t), 64);
-  memcpy(interp->registers, bytecode->registers.items, bytecode->registers.count * sizeof(uint64_t));
-  interp->views = TS_NEW_ARRAY(&core->arena, ts_buffer_view, bytecode->buffers.count);
-  interp->firsts = TS_NEW_ARRAY(&core->arena, struct ts_first_touch, 2 * bytecode->buffers.count);
-  for (size_t i = 0; i < bytecode->buffers.count; i++) {
+  interp->views = ts_alloc_aligned(&core->arena, buffers * sizeof(ts_buffer_view) + register_bytes, 64);
+  interp->registers = memcpy(interp->views + buffers, bytecode->registers.items, register_bytes);
+  interp->firsts = TS_NEW_ARRAY(&core->arena, struct ts_first_touch, 2 * buffers);
+  interp->jumps_before_native = core->reference ? UINT64_MAX : JUMPS_WORTH_TRANSLATING + bytecode->code.count;
+  for (size_t i = 0; i < buffers; i++) {
     const ts_bytecode_buffer *buffer = &bytecode->buffers.items[i];
     uint8_t *bytes = ts_core_memory(core, buffer->address, buffer->bytes);
     interp->views[i] = (ts_buffer_view){bytes, bytes ? buffer->bytes : 0};
   }
   return interp;
+}
+
+void ts_interp_free(ts_core *core) {
+  if (core->interp)
+    ts_native_free(&core->interp->native);
+  core->interp = NULL;
 }
 
 static const ts_loc *loc_of(const ts_interp *interp, const ts_bc_instruction *in) {
@@ -39,19 +47,22 @@ static void fault_outside_buffer(ts_core *core, const ts_bc_instruction *in) {
 static bool copy(ts_interp *interp, const ts_bc_instruction *in) {
   const uint64_t *r = interp->registers;
   uint64_t bytes = r[in->stride];
-  const uint8_t *from = ts_interp_locate(interp, (ts_access){r[in->a], r[in->b], bytes, 1, 0, false});
-  uint8_t *to = from ? ts_interp_locate(interp, (ts_access){r[in->d], r[in->c], bytes, 1, 0, true}) : NULL;
+  const uint8_t *from = ts_interp_locate(interp, in, (ts_access){r[in->a], r[in->b], bytes, 1, 0, false});
+  uint8_t *to = from ? ts_interp_locate(interp, in, (ts_access){r[in->d], r[in->c], bytes, 1, 0, true}) : NULL;
   return to && memmove(to, from, bytes);
 }
 
-// A strip stands for the loop that follows it, so the place of an access is looked for there.
-static const ts_loc *loc_of_touch(const ts_interp *interp, const struct ts_first_touch *first) {
-  if (first->in->opcode == TS_BC_STRIP)
-    for (const ts_bc_instruction *in = first->in; in->opcode != TS_BC_LOOP; in++)
-      if (in->opcode >= TS_BC_LOAD8 && in->opcode <= TS_BC_STORE64 && (in->opcode >= TS_BC_STORE8) == first->write &&
-          (uint32_t)interp->registers[in->a] == first->buffer)
-        return loc_of(interp, in);
-  return loc_of(interp, first->in);
+// If the walk leaves its buffer, its loop is bound to fault. Only the interpreter can tell in which trip.
+static void walk(ts_interp *interp, const ts_bc_instruction *in) {
+  uint64_t *r = interp->registers, bytes = r[in->stride];
+  ts_access access = {r[in->a], r[in->b], r[in->c], 1, 0, in->variant};
+  r[in->d] = (uintptr_t)interp->views[(uint32_t)access.buffer].bytes;
+  if (bytes && ts_interp_find(interp, access)) {
+    ts_interp_record(interp, in, access, bytes);
+  } else if (bytes) {
+    ts_native_free(&interp->native);
+    interp->jumps_before_native = UINT64_MAX;
+  }
 }
 
 static void note_touches(ts_core *core) {
@@ -59,10 +70,9 @@ static void note_touches(ts_core *core) {
   for (const struct ts_first_touch *first = interp->firsts; first < interp->firsts + interp->first_count; first++) {
     ts_hull *hull = &interp->views[first->buffer].touched[first->write];
     uint32_t address = interp->bytecode->buffers.items[first->buffer].address;
-    ts_core_touch(core,
-                  (ts_touch){first->write ? TS_TOUCH_WRITE : TS_TOUCH_READ, address + hull->low, address + hull->high,
-                             hull->bytes >= hull->high - hull->low, loc_of_touch(interp, first)});
-    hull->bytes = 0;
+    ts_core_touch(core, (ts_touch){first->write ? TS_TOUCH_WRITE : TS_TOUCH_READ, address + hull->low,
+                                   address + hull->high, !hull->holes, loc_of(interp, first->in)});
+    *hull = (ts_hull){0};
   }
   interp->first_count = 0;
 }
@@ -104,30 +114,14 @@ static bool request(ts_core *core, const ts_bc_instruction *in) {
   return in->opcode != TS_BC_END;
 }
 
-// Leaves the trip that reaches the limit to the loop itself. Returns the instruction to go on with: the loop's body,
-// what follows the loop, or the STRIP itself for more.
-static const ts_bc_instruction *run_strips(ts_core *core, const ts_bc_instruction *in, uint64_t limit) {
-  ts_interp *interp = core->interp;
-  const ts_strip *strip = &interp->bytecode->strips.items[in->immediate];
-  const ts_bc_instruction *loop = &interp->bytecode->code.items[strip->loop];
-  uint64_t *r = interp->registers, trips = TS_MIN(r[loop->c], MOST_STRIP_TRIPS);
-  uint64_t time = limit > core->cycle ? limit - core->cycle - 1 : 0;
-  if (trips * strip->most_cycles > time && (trips = time / strip->most_cycles) < TS_FEWEST_STRIP_TRIPS)
-    return in + 1;
-  interp->in = in;
-  uint64_t done = ts_run_strips(interp, strip, trips, &core->cycle);
-  core->cycle += done * loop->cycles;
-  r[loop->d] += done * r[loop->b];
-  r[loop->c] -= done;
-  return !r[loop->c] ? loop + 1 : done == trips ? in : in + 1;
-}
-
 #define NEXT goto *handlers[(++in)->opcode]
 #define GO_TO(index)                                                                                                   \
   do {                                                                                                                 \
     in = code + (index);                                                                                               \
     if (TS_UNLIKELY(cycle >= limit))                                                                                   \
       goto stop;                                                                                                       \
+    if (interp->native.entries ? interp->native.entries[in - code] != NULL : !interp->jumps_before_native--)           \
+      goto native;                                                                                                     \
     goto *handlers[in->opcode];                                                                                        \
   } while (0)
 
@@ -137,7 +131,7 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
 #define LANES_LABEL(name) &&LANES,
   static const void *const handlers[] = {TS_ARITHMETIC(ARITHMETIC_LABEL) TS_SCALAR_OPCODES(LABEL)
                                              TS_LANE_OPCODES(LANES_LABEL) TS_TIMED_OPCODES(LABEL)};
-  ts_interp *interp = core->interp ? core->interp : (core->interp = start(core));
+  ts_interp *interp = ts_interp_of(core);
   const ts_bytecode *bytecode = interp->bytecode;
   const ts_bc_instruction *code = bytecode->code.items, *in = code + interp->pc;
   uint64_t *r = interp->registers, cycle = core->cycle - (interp->repeating ? in->cycles : 0);
@@ -159,9 +153,8 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
 #undef X
 
 #define LOCATE(bits, write)                                                                                            \
-  interp->in = in;                                                                                                     \
   uint8_t *bytes =                                                                                                     \
-      ts_interp_locate(interp, (ts_access){r[in->a], r[in->b] + r[in->c] * in->immediate, bits / 8, 1, 0, write});     \
+      ts_interp_locate(interp, in, (ts_access){r[in->a], r[in->b] + r[in->c] * in->immediate, bits / 8, 1, 0, write}); \
   if (TS_UNLIKELY(!bytes))                                                                                             \
   goto outside
 #define X(bits)                                                                                                        \
@@ -184,6 +177,9 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
   X(64)
 #undef X
 
+WALK:
+  walk(interp, in);
+  NEXT;
 PICK:
   r[in->d] = r[bytecode->tables.items[in->immediate + TS_MIN(r[in->a], in->lanes - 1)]];
   NEXT;
@@ -195,19 +191,14 @@ ASSERT:
                 bytecode->checks.items[in->immediate].message);
   return;
 COPY:
-  interp->in = in;
   if (!copy(interp, in))
     goto outside;
   cycle += ts_ceil_div(r[in->stride], bytecode->copy_bytes_per_cycle);
   NEXT;
-LANES : {
-  const ts_bc_instruction *reached = in;
-  bool ran = ts_run_lanes(interp, &reached);
-  in = reached;
-  if (!ran)
+LANES:
+  if (!ts_run_lanes(interp, in))
     goto outside;
-  goto *handlers[in->opcode];
-}
+  NEXT;
 SPEND:
   cycle += in->cycles;
   NEXT;
@@ -220,14 +211,6 @@ FOR:
   if ((r[in->c] = r[in->b]))
     NEXT;
   GO_TO(in->target);
-STRIP : {
-  if (r[in->c] < TS_FEWEST_STRIP_TRIPS || core->reference)
-    NEXT;
-  core->cycle = cycle;
-  in = run_strips(core, in, TS_MAX(limit, core->stretch_to));
-  cycle = core->cycle;
-  goto *handlers[in->opcode];
-}
 LOOP:
   cycle += in->cycles;
   r[in->d] += r[in->b];
@@ -261,6 +244,17 @@ END:
   cycle = core->cycle;
   NEXT;
 
+native:
+  if (interp->native.entries) {
+    ts_native_exit left = ts_native_run(&interp->native, r, in - code, cycle, limit);
+    in = code + left.pc;
+    cycle = left.cycle;
+    if (left.at_limit)
+      goto stop;
+  } else {
+    ts_native_translate(interp, &core->arena);
+  }
+  goto *handlers[in->opcode];
 outside:
   core->cycle = cycle;
   fault_outside_buffer(core, in);
@@ -270,5 +264,5 @@ wait:
   cycle = core->cycle;
 stop:
   core->cycle = cycle;
-  interp->pc = in - code - (in > code && in[-1].opcode == TS_BC_STRIP); // so that a loop takes up its strips again
+  interp->pc = in - code;
 }

@@ -1,28 +1,31 @@
 // The state of a running MLIR body, and the one way in which it reaches memory.
+//
+// Not modelled: which bytes of a buffer were touched, beyond the first, the last and how many.
 #pragma once
 
 #include "models/bytecode.h"
+#include "sim/core/bytecode/native/native.h"
 #include "sim/core/core.h"
 
 // What has been read or written of a buffer since the last request.
 typedef struct ts_hull {
-  uint32_t low, high;
-  uint64_t bytes; // 0: nothing
+  int32_t low;
+  int32_t holes; // bytes between the ends that are taken to be untouched: each access fills as many as it has
+  int64_t high;  // 0: nothing has been
 } ts_hull;
 
 typedef struct ts_buffer_view {
   uint8_t *bytes;
-  uint32_t size;
-  ts_hull touched[2]; // read, written
+  uint64_t size;
+  _Alignas(32) ts_hull touched[2]; // read, written
 } ts_buffer_view;
 
 typedef struct ts_interp {
   const ts_bytecode *bytecode;
-  ts_buffer_view *views; // one per buffer of the bytecode
+  ts_buffer_view *views; // one per buffer of the bytecode, just before the registers
   uint64_t *registers;
   uint32_t pc;
-  bool repeating;              // the instruction at `pc` has spent its cycles already
-  const ts_bc_instruction *in; // the last that accessed memory, or its STRIP
+  bool repeating; // the instruction at `pc` has spent its cycles already
   struct ts_first_touch {
     uint32_t buffer;
     bool write;
@@ -33,7 +36,11 @@ typedef struct ts_interp {
     uint64_t buffer, offset, bytes;
     bool write;
   } refused; // the last access that fell outside its buffer
+  ts_native native;
+  uint64_t jumps_before_native; // are still to be interpreted
 } ts_interp;
+
+ts_interp *ts_interp_of(ts_core *core); // made on first use
 
 // Every access is `count` elements of `size` bytes, `stride` bytes apart. Only the count is known to be below 2^24.
 typedef struct ts_access {
@@ -42,21 +49,18 @@ typedef struct ts_access {
   bool write;
 } ts_access;
 
-// Notes, for the hazard checks, an access that has been found inside its buffer. `skipped` of the elements between its
-// first and its last were left out.
-static inline void ts_interp_record(ts_interp *interp, ts_access access, uint64_t skipped) {
+// Notes, for the hazard checks, that `in` touches `bytes` bytes of an access that has been found inside its buffer.
+static inline void ts_interp_record(ts_interp *interp, const ts_bc_instruction *in, ts_access access, uint64_t bytes) {
   ts_hull *hull = &interp->views[(uint32_t)access.buffer].touched[access.write];
-  uint64_t last = access.offset + (access.count - 1) * access.stride;
-  uint32_t low = TS_MIN(access.offset, last), high = TS_MAX(access.offset, last) + access.size;
-  if (TS_UNLIKELY(!hull->bytes) && access.size) {
-    interp->firsts[interp->first_count++] = (struct ts_first_touch){access.buffer, access.write, interp->in};
-    *hull = (ts_hull){low, high};
+  int64_t first = (int64_t)access.offset, last = first + (int64_t)(access.count - 1) * access.stride;
+  int64_t low = TS_MIN(first, last), high = TS_MAX(first, last) + (int64_t)access.size;
+  if (TS_UNLIKELY(!hull->high)) {
+    interp->firsts[interp->first_count++] = (struct ts_first_touch){access.buffer, access.write, in};
+    *hull = (ts_hull){low, 0, low};
   }
-  if (low < hull->low)
-    hull->low = low;
-  if (high > hull->high)
-    hull->high = high;
-  hull->bytes += access.size * (access.stride ? access.count - skipped : 1);
+  low = TS_MIN(low, hull->low), high = TS_MAX(high, hull->high);
+  int64_t holes = hull->holes + (high - low) - (hull->high - hull->low) - (int64_t)bytes;
+  *hull = (ts_hull){low, TS_MAX(holes, 0), high};
 }
 
 // The host address of the first element, or NULL if any lies outside the buffer.
@@ -74,48 +78,14 @@ static inline uint8_t *ts_interp_find(ts_interp *interp, ts_access access) {
   return NULL;
 }
 
-// The same for an access that is made in full.
-static inline __attribute__((always_inline)) uint8_t *ts_interp_locate(ts_interp *interp, ts_access access) {
+// Both, unless a WALK has recorded the access already.
+static inline __attribute__((always_inline)) uint8_t *ts_interp_locate(ts_interp *interp, const ts_bc_instruction *in,
+                                                                       ts_access access) {
   uint8_t *bytes = ts_interp_find(interp, access);
-  if (TS_LIKELY(bytes))
-    ts_interp_record(interp, access, 0);
+  if (TS_LIKELY(bytes) && !in->base && access.size)
+    ts_interp_record(interp, in, access, access.size * (access.stride ? access.count : 1));
   return bytes;
 }
 
-#define TS_ELEMENT_SIZES(X) X(1, uint8_t) X(2, uint16_t) X(4, uint32_t) X(8, uint64_t)
-#define TS_UNALIGNED(type) type __attribute__((aligned(1), may_alias))
-
-static inline uint64_t ts_read_element(const uint8_t *bytes, unsigned size) {
-  switch (size) {
-#define X(bytes_each, type)                                                                                            \
-  case bytes_each: {                                                                                                   \
-    typedef TS_UNALIGNED(type) element;                                                                                \
-    return *(const element *)bytes;                                                                                    \
-  }
-    TS_ELEMENT_SIZES(X)
-#undef X
-  default: return 0;
-  }
-}
-
-// What a LOAD_LANES or STORE_LANES touches in `count` lanes.
-static inline ts_access ts_strided_access(const ts_bc_instruction *in, const uint64_t *r, uint64_t count) {
-  return (ts_access){r[in->a],
-                     r[in->b] + r[in->c] * in->immediate,
-                     in->width,
-                     count,
-                     (int64_t)r[in->stride],
-                     in->opcode == TS_BC_STORE_LANES};
-}
-
-// lanes.c. Runs the lane instructions from `*in` on, and moves it past them, or to one whose access was refused.
-bool ts_run_lanes(ts_interp *interp, const ts_bc_instruction **in);
-
-// Runs the body of a strip for `count` trips, after `done` others. `starts` has the first address of each strided
-// access, in order. Whatever can fail comes before the first store, so a strip that fails has done nothing.
-bool ts_run_strip(ts_interp *interp, const ts_strip *strip, uint8_t *const *starts, uint64_t done, uint32_t count,
-                  uint64_t *cycle);
-
-// strips.c. Runs up to `trips` iterations and returns how many it ran. It counts the cycles of their branches, and
-// leaves the LOOP's part to the caller.
-uint64_t ts_run_strips(ts_interp *interp, const ts_strip *strip, uint64_t trips, uint64_t *cycle);
+// lanes.c. Runs one lane instruction. False means that its access was refused, and that it has done nothing.
+bool ts_run_lanes(ts_interp *interp, const ts_bc_instruction *in);
