@@ -100,13 +100,7 @@ typedef struct ts_due_step {
   uint32_t flight;
 } ts_due_step;
 
-typedef enum ts_trap_kind {
-  TS_NO_TRAP,
-  TS_TRAP_LOAD,
-  TS_TRAP_STORE,
-  TS_TRAP_SHAPE,
-  TS_TRAP_SHUFFLE
-} ts_trap_kind;
+typedef enum ts_trap_kind { TS_NO_TRAP, TS_TRAP_LOAD, TS_TRAP_STORE, TS_TRAP_SHAPE, TS_TRAP_SHUFFLE } ts_trap_kind;
 
 typedef struct ts_trap {
   ts_trap_kind kind;
@@ -131,8 +125,7 @@ struct ts_cpu {
   uint32_t accesses[TS_UNLOGGED + 1]; // by port, then by cycle: an address, with a size above it
   uint32_t bank_shift;
   ts_trap trap;
-  _Alignas(64) uint8_t shuffles[TS_SHUFFLE_MODES][64];
-  uint64_t shuffles_known;
+  const void *shuffles[TS_SHUFFLE_MODES];  // a plan for each that has been used
   struct ts_mac_plan *plans[TS_MAC_PLANS]; // by shape, signs and width
   _Alignas(64) uint8_t zeros[256];
   uint8_t discarded[64];

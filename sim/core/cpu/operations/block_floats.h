@@ -11,17 +11,28 @@
 
 // A load leaves the values in a temporary, and their exponents after them.
 INLINE void load_runs(ts_cpu *cpu, const ts_uop *u, uint8_t *out, uint32_t address, size_t run) {
-  uint8_t copy[72], source[64];
+  uint8_t copy[72];
   size_t spare = 64 / run;
   const uint8_t *packed = load_unaligned(cpu, u, copy, address, 64 + spare);
   uint64_t exponents = 0;
+  for (size_t i = 0; i < 64; i += 8)
+    exponents |= (uint64_t)packed[i / run * (run + 1)] << i;
+#ifdef __AVX512VBMI__
+  uint8_t source[64];
 #pragma GCC unroll 64
   for (size_t i = 0; i < 64; i++) {
     size_t at = i + 1 + i / run;
     source[i] = at < 64 ? at : at + 64 - spare;
-    exponents |= i % 8 ? 0 : (uint64_t)packed[i / run * (run + 1)] << i;
   }
   route_bytes(out, packed, packed + spare, source);
+#else
+  typedef uint64_t word __attribute__((aligned(1), may_alias));
+  typedef uint64_t half __attribute__((vector_size(32), aligned(1), may_alias));
+#define AT(i) *(const word *)(packed + 8 * (i) + 1 + 8 * (i) / run)
+  ((half *)out)[0] = (half){AT(0), AT(1), AT(2), AT(3)};
+  ((half *)out)[1] = (half){AT(4), AT(5), AT(6), AT(7)};
+#undef AT
+#endif
   memcpy(out + 64, &exponents, sizeof exponents);
 }
 ACCESS(load_unaligned68, load_runs(cpu, u, data, address, 16))

@@ -1,5 +1,5 @@
 // The vector adder, the comparator and the units that move lanes. The including file defines flags_to_bits,
-// bits_to_flags and route_bytes.
+// bits_to_flags and route_bytes. Where routing is slow, it may also define shuffles and shifts of its own.
 #pragma once
 
 #include "models/isa/multiplier.h"
@@ -99,6 +99,7 @@ INLINE const uint8_t *element_of(const uint8_t *vector, uint32_t index, size_t b
   return vector + index * bytes % 64;
 }
 
+#ifndef SHIFTS_BYTES
 // The 64 bytes from `offset` on, of two vectors laid end to end with zeros after them.
 INLINE void shift_bytes(uint8_t *out, const uint8_t *low, const uint8_t *high, uint32_t offset) {
   _Alignas(32) uint8_t source[64];
@@ -106,6 +107,20 @@ INLINE void shift_bytes(uint8_t *out, const uint8_t *low, const uint8_t *high, u
     source[i] = i + offset;
   route_bytes(out, low, high, source);
 }
+#endif
+
+#ifndef PLANS_SHUFFLES
+static const void *plan_shuffle(ts_arena *arena, const uint8_t *source) {
+  return memcpy(ts_alloc_aligned(arena, 64, 64), source, 64);
+}
+INLINE void shuffle(uint8_t *out, const void *low, const void *high, const void *plan) {
+  route_bytes(out, low, high, plan);
+}
+#endif
+
+#define EIGHT_FROM(n) n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7
+static _Alignas(32) const uint8_t byte_numbers[64] = {EIGHT_FROM(0),  EIGHT_FROM(8),  EIGHT_FROM(16), EIGHT_FROM(24),
+                                                      EIGHT_FROM(32), EIGHT_FROM(40), EIGHT_FROM(48), EIGHT_FROM(56)};
 
 #define ELEMENT_OPERATIONS(bits)                                                                                       \
   OPERATION(vbcst##bits) { broadcast(BYTES(0), BYTES(1), (bits) / 8); }                                                \
@@ -117,10 +132,13 @@ INLINE void shift_bytes(uint8_t *out, const uint8_t *low, const uint8_t *high, u
     memcpy(BYTES(0), &value, (bits) < 64 ? 4 : 8);                                                                     \
   }                                                                                                                    \
   OPERATION(vinsert##bits) {                                                                                           \
-    const uint##bits##_t *old = (const uint##bits##_t *)BYTES(1), value = *(const uint##bits##_t *)BYTES(3);           \
-    uint##bits##_t lanes[512 / (bits)], at = WORD(2) % (512 / (bits));                                                 \
-    for (uint##bits##_t i = 0; i < 512 / (bits); i++)                                                                  \
-      lanes[i] = i == at ? value : old[i];                                                                             \
+    typedef uint##bits##_t half __attribute__((vector_size(32), may_alias));                                           \
+    uint##bits##_t value = *(const uint##bits##_t *)BYTES(3), at = WORD(2) % (512 / (bits));                           \
+    half lanes[2];                                                                                                     \
+    for (int i = 0; i < 2; i++) {                                                                                      \
+      half chosen = (half)((((const half *)byte_numbers)[i] & UINT8_MAX) == (uint##bits##_t)(at * (bits) / 8));        \
+      lanes[i] = (((const half *)BYTES(1))[i] & ~chosen) | (value & chosen);                                           \
+    }                                                                                                                  \
     memcpy(BYTES(0), lanes, 64);                                                                                       \
   }                                                                                                                    \
   OPERATION(vpush_lo##bits) {                                                                                          \
@@ -160,16 +178,17 @@ OPERATION(vshift_align) {
   route_bytes(BYTES(0), BYTES(1), BYTES(2), source);
 }
 
-static __attribute__((noinline, cold)) void learn_shuffle(ts_cpu *cpu, const ts_uop *u, uint32_t mode) {
-  if (ts_shuffle_routing(cpu->isa->arch, mode, cpu->shuffles[mode]))
-    cpu->shuffles_known |= UINT64_C(1) << mode;
+static __attribute__((noinline, cold)) bool learn_shuffle(ts_cpu *cpu, const ts_uop *u, uint32_t mode) {
+  uint8_t source[64];
+  if (ts_shuffle_routing(cpu->isa->arch, mode, source))
+    cpu->shuffles[mode] = plan_shuffle(&cpu->core->arena, source);
   else
     ts_cpu_trap(cpu, u, TS_TRAP_SHUFFLE, mode);
+  return cpu->shuffles[mode];
 }
 
 OPERATION(vshuffle) {
   uint32_t mode = WORD(3) % TS_SHUFFLE_MODES;
-  if (TS_UNLIKELY(!(cpu->shuffles_known >> mode & 1)))
-    learn_shuffle(cpu, u, mode);
-  route_bytes(BYTES(0), BYTES(1), BYTES(2), cpu->shuffles[mode]);
+  if (TS_LIKELY(cpu->shuffles[mode]) || learn_shuffle(cpu, u, mode))
+    shuffle(BYTES(0), (const void *)BYTES(1), (const void *)BYTES(2), cpu->shuffles[mode]);
 }

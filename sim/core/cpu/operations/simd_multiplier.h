@@ -98,8 +98,27 @@ static void add_floats(void *out, const void *a, const void *b, size_t bytes) {
 // `total` * 2^`power` as a float, without denormals. `total` has at most 23 bits.
 INLINE ints scale(ints total, ints power);
 
+// With one row in a vector, and exponents far from the ends of a float's range, scaling is one multiplication. A
+// denormal accumulator is then lost in the rounding, or comes through alone.
+INLINE bool add_scaled_rows(ints *out, const ints *first, const ints *sums, const uint8_t *row_exponents,
+                            const uint8_t *column_exponents, bool negates) {
+  enum { LOWEST = 133 - 48, HIGHEST = 133 + 48 };
+  ints rows = widen_eight(row_exponents), columns = widen_eight(column_exponents);
+  if (any_set((minimum(rows, columns) < LOWEST) | (maximum(rows, columns) > HIGHEST)))
+    return false;
+  uints powers = (uints)(columns + 127 - 266) * (1 << 23) + (negates ? 1U << 31 : 0);
+#pragma GCC unroll 8
+  for (int row = 0; row < 8; row++) {
+    floats term = __builtin_convertvector(sums[row], floats) * (floats)(powers + ((uint32_t)row_exponents[row] << 23));
+    out[row] = without_denormals((ints)((floats)first[row] + term));
+  }
+  return true;
+}
+
 INLINE void add_scaled(void *out, const void *first, const void *sums, const uint8_t *row_exponents,
                        const uint8_t *column_exponents, int columns, bool negates) {
+  if (WIDTH == 8 && columns == 8 && add_scaled_rows(out, first, sums, row_exponents, column_exponents, negates))
+    return;
   ints rows[2] = {widen_eight(row_exponents) - 266};
   ints of_columns[2] = {widen_eight(column_exponents), widen_eight(column_exponents + columns - 8)};
 #pragma GCC unroll 8
