@@ -23,6 +23,6 @@ struct bfloat16 {
   bfloat16 &operator/=(float other) { return *this = *this / other; }
 };
 
-// A host kernel has no cycles of its own for these marks to fall on, so they raise no trace event.
-static inline void event0() {}
-static inline void event1() {}
+extern "C" void tilesim_event(int number);
+static inline void event0() { tilesim_event(0); }
+static inline void event1() { tilesim_event(1); }

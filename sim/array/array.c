@@ -115,6 +115,7 @@ void ts_array_destroy(ts_array *array) {
     if (array->arguments[i])
       ts_pages_unmap(&array->arguments[i]->elastic);
   ts_pages_unmap(&array->tile_memory);
+  ts_crew_dismiss(&array->crew);
   ts_code_store_free(&array->codes);
   ts_arena_free(&array->arena);
 }

@@ -9,6 +9,7 @@
 #include "sim/array/dma.h"
 #include "sim/array/event.h"
 #include "sim/array/packet.h"
+#include "support/crew.h"
 #include "support/map.h"
 #include "support/pages.h"
 
@@ -104,6 +105,7 @@ struct ts_array {
   ts_controller controller;
   ts_pages tile_memory;
   ts_code_store codes;
+  ts_crew crew; // runs cores for the fast engine
   ts_host_buffer *arguments[TS_MOST_ARGUMENTS];
   TS_VEC(ts_host_buffer *) externals;
   ts_ddr ddr;

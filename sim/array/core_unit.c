@@ -32,6 +32,22 @@ void ts_core_unit_run_out(ts_array *array, ts_core_unit *unit) {
     ts_core_run(&unit->core, horizon);
 }
 
+void ts_core_units_catch_up(ts_array *array) {
+  TS_EACH(actor, &array->actors) {
+    ts_core_unit *unit = (ts_core_unit *)*actor;
+    if ((*actor)->kind != TS_ACTOR_CORE || unit->state != TS_CORE_RUNNING || *actor == array->stepping)
+      continue;
+    ts_core *core = &unit->core;
+    if (core->call_deferred)
+      ts_core_unit_run_out(array, unit);
+    for (const ts_posted *next; unit->next_posted < core->posted_count; unit->next_posted++)
+      if ((next = &core->posted[unit->next_posted])->request.kind != TS_REQUEST_EVENT || next->cycle >= array->now)
+        break;
+    if (unit->actor.wake > array->now)
+      ts_core_unit_schedule(array, unit);
+  }
+}
+
 static void answer(ts_array *array, ts_core_unit *unit, uint64_t cycle) {
   unit->state = TS_CORE_RUNNING;
   unit->core.cycle = cycle;

@@ -53,6 +53,9 @@ void ts_core_unit_reset(ts_array *array, ts_core_unit *unit);
 // The tile that its cascade goes to or comes from, or NULL.
 ts_tile *ts_cascade_neighbour(ts_array *array, const ts_tile *tile, bool downstream);
 
+// Before events are first listened to in mid-run: drops those that host kernels left for later should have raised.
+void ts_core_units_catch_up(ts_array *array);
+
 // For engines.
 static inline bool ts_core_unit_can_run(const ts_core_unit *unit) {
   return unit->state == TS_CORE_RUNNING && (unit->core.answered || !unit->core.request.kind) &&

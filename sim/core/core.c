@@ -6,8 +6,8 @@
 
 void ts_core_run(ts_core *core, uint64_t limit) {
   if (core->call_deferred)
-    ts_host_call_resume(core);
-  if (core->cycle >= limit)
+    ts_host_call_resume(core); // and the body takes its result, even past the limit
+  else if (core->cycle >= limit)
     return;
   if (core->program && core->program->bytecode)
     ts_interp_run(core, limit);

@@ -97,6 +97,8 @@ typedef struct ts_core {
   struct ts_host_kernels *host_kernels;
   bool thorough;       // see what every host kernel call writes, and not a sample of them
   bool defer_calls;    // a host kernel that outlasts the limit may be left for the next run, to be made on any thread
+  bool events_heard;   // so a host kernel that raises them must not be left
+  bool in_company;     // other cores are running at the same time
   uint64_t stretch_to; // work that is slow to interrupt may pass the limit, and go on to this cycle; or 0
 
   // Advanced by the program.

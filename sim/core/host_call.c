@@ -5,7 +5,6 @@
 
 #include <dlfcn.h>
 #include <ffi.h>
-#include <omp.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -13,7 +12,7 @@ enum { STACK_BYTES = 8 << 20, GUARD_BYTES = 64 << 10, MARGIN_BYTES = 64 };
 
 typedef struct callee {
   void (*function)(void); // NULL: it is only a cost
-  bool bound, blocks;
+  bool bound, blocks, marks;
   uint64_t cost, calls;
   ffi_cif interface;
   ffi_type *types[TS_MOST_KERNEL_ARGUMENTS];
@@ -35,6 +34,9 @@ struct ts_callees {
   uint32_t addresses[TS_MOST_KERNEL_ARGUMENTS];
   TS_VEC(uint8_t) before;                                  // the arguments' bytes
   uint8_t margins[TS_MOST_KERNEL_ARGUMENTS][MARGIN_BYTES]; // and those that follow each
+  TS_VEC(uint8_t) events;                                  // that the call has raised
+  size_t next_event;                                       // to pass on
+  uint64_t end;                                            // the call's last cycle, once it has returned
   ts_pages stack;
   ucontext_t *kernel_context, *core_context;
 };
@@ -85,6 +87,7 @@ static bool bind(struct ts_callees *calls, callee *to, const ts_kernel *kernel, 
   void *handle = handle_for(calls, library);
   *(void **)&to->function = handle ? dlsym(handle, kernel->name) : NULL;
   to->blocks = library->blocks;
+  to->marks = library->marks;
   ffi_prep_cif(&to->interface, FFI_DEFAULT_ABI, kernel->parameters.count, type_of(&kernel->result), to->types);
   return to->function ||
          ts_core_fault(core, TS_LIMIT, "limit", loc, "cannot load this core's copy of the kernel '%s'", kernel->name);
@@ -173,7 +176,7 @@ static void invoke(struct ts_callees *calls) {
   enum { FIRST_CALLS_WATCHED = 8, WATCH_EVERY = 61 };
   uint64_t count = calls->site.count;
   bool watched = calls->core->thorough || count <= FIRST_CALLS_WATCHED || count % WATCH_EVERY == 0;
-  bool alone = watched && !calls->current->blocks && !omp_in_parallel(); // nothing else can write during the call
+  bool alone = watched && !calls->current->blocks && !calls->core->in_company; // nothing else can write during the call
   if (watched)
     save_arguments(calls);
   if (alone)
@@ -187,6 +190,7 @@ static void invoke(struct ts_callees *calls) {
   if (alone)
     note_overruns(calls);
   calls->state = RETURNED;
+  calls->end = calls->core->cycle + (calls->current->blocks ? calls->current->cost : 0);
 }
 
 static void invoke_running(void) { invoke(running); }
@@ -228,6 +232,28 @@ static bool pass_arguments(struct ts_callees *calls, const ts_kernel *kernel, co
   return true;
 }
 
+static bool raise_next_event(struct ts_callees *calls) {
+  ts_request request = {TS_REQUEST_EVENT, calls->events.items[calls->next_event], .loc = calls->site.loc};
+  bool raised = ts_core_request(calls->core, request);
+  calls->next_event += raised;
+  return raised;
+}
+
+// Goes back over the call's cycles. False means that the core must wait for the array.
+static bool raise_events(struct ts_callees *calls) {
+  uint64_t cost = calls->current->cost, last = calls->events.count - 1;
+  while (calls->next_event < calls->events.count) {
+    uint64_t left = last                   ? (unsigned __int128)cost * (last - calls->next_event) / last
+                    : *calls->events.items ? 0
+                                           : cost;
+    calls->core->cycle = calls->end - left;
+    if (!raise_next_event(calls))
+      return false;
+  }
+  calls->core->cycle = calls->end;
+  return true;
+}
+
 bool ts_host_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uint64_t *result, const ts_loc *loc,
                   uint64_t limit) {
   struct ts_callees *calls = callees_of(core);
@@ -247,21 +273,31 @@ bool ts_host_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uin
     if (!pass_arguments(calls, declaration, arguments) || (to->blocks && !prepare_stack(calls)))
       return false;
     calls->state = SUSPENDED;
+    calls->events.count = calls->next_event = 0;
     core->cycle += to->blocks ? 0 : to->cost;
-    if ((core->call_deferred = core->defer_calls && !to->blocks && core->cycle >= limit))
+    bool can_wait = !to->blocks && !(to->marks && core->events_heard);
+    if ((core->call_deferred = core->defer_calls && can_wait && core->cycle >= limit))
       return false;
   }
   if (calls->state == SUSPENDED)
     ts_host_call_resume(core);
-  if (calls->state == SUSPENDED)
+  if (calls->state == SUSPENDED || !raise_events(calls))
     return false;
-  core->cycle += to->blocks ? to->cost : 0;
   calls->state = NO_CALL;
   *result = calls->result;
   return true;
 }
 
+void ts_kernel_event(int number) {
+  if (running) // and not a library's constructor
+    TS_PUSH(&running->arena, &running->events, number & 1);
+}
+
 static void use_cascade(struct ts_callees *calls, ts_request_kind kind) {
+  while (calls->next_event < calls->events.count)
+    if (!raise_next_event(calls))
+      swapcontext(calls->kernel_context, calls->core_context);
+  calls->events.count = calls->next_event = 0;
   while (!ts_core_request(calls->core, (ts_request){kind, .loc = calls->site.loc}))
     swapcontext(calls->kernel_context, calls->core_context);
   calls->core->cycle++;

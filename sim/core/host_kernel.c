@@ -17,6 +17,7 @@ static void read_symbols(ts_host_kernels *kernels, ts_host_library *library, Elf
     int type = GELF_ST_TYPE(symbol.st_info);
     if (name && symbol.st_shndx == SHN_UNDEF) {
       library->blocks |= strcmp(name, "tilesim_put_cascade") == 0 || strcmp(name, "tilesim_get_cascade") == 0;
+      library->marks |= strcmp(name, "tilesim_event") == 0;
     } else if (name && (type == STT_FUNC || type == STT_GNU_IFUNC)) {
       void **slot = ts_map_slot_name(&kernels->arena, &kernels->functions, ts_strdup(&kernels->arena, name));
       *slot = *slot ? *slot : library;

@@ -4,6 +4,9 @@
 // its own copy of a library's static data. A library that imports tilesim_put_cascade or tilesim_get_cascade runs on a
 // stack of its own, on which those can block.
 //
+// The events that a call raises are spread evenly over its cost, from its first cycle to its last. A lone event 0 falls
+// on the first, and a lone event 1 on the last. One that comes before a cascade word is raised at once.
+//
 // Not modelled: where in its span a call touches memory.
 #pragma once
 
@@ -13,7 +16,7 @@
 typedef struct ts_host_library {
   const ts_source *file;
   void *handle;
-  bool has_data, blocks;
+  bool has_data, blocks, marks;
 } ts_host_library;
 
 // A zeroed set is empty and ready.
@@ -49,10 +52,12 @@ typedef struct ts_call_site {
 } ts_call_site;
 const ts_call_site *ts_running_host_call(void);
 
-// For kernels. Each moves one 512-bit word.
+// For kernels. A cascade word has 512 bits, and an event is 0 or 1.
 #pragma GCC visibility push(default)
 void tilesim_put_cascade(const void *word);
 void tilesim_get_cascade(void *word);
+void tilesim_event(int number);
+void ts_kernel_event(int number);
 void ts_kernel_put_cascade(const void *word);
 void ts_kernel_get_cascade(void *word);
 #pragma GCC visibility pop

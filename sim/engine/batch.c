@@ -6,16 +6,16 @@
 // core alone goes a little further while others gather. Each core still meets the array in its own step, in order of
 // cycle and rank, so none of this shows in the results.
 #include "sim/engine/fast.h"
-#include "support/clock.h"
 
-#include <omp.h>
+#include <string.h>
 
 enum {
   SHORTEST_SHARED_BURST = 400, // cycles; below this, handing work to a thread costs more than doing it
   SHORTEST_SLICE = 48,
   SLICES_PER_BURST = 32,
   CORES_PER_THREAD = 2,
-  BLOCK_OVERRUN = 4, // a slice of machine code runs on to the end of a block, so it starts this much shorter
+  LONGEST_REST = 1024, // bursts
+  BLOCK_OVERRUN = 4,   // a slice of machine code runs on to the end of a block, so it starts this much shorter
 };
 
 static uint64_t work_done(const ts_core *core) { return core->cycle - core->skipped_cycles; }
@@ -25,6 +25,7 @@ static void run_slice(ts_array *array, ts_core_unit *unit, uint64_t cycles) {
   uint64_t horizon = ts_core_unit_horizon(array, unit);
   uint64_t limit = TS_MAX(core->cycle, array->now) + (core->program_memory ? cycles / BLOCK_OVERRUN : cycles);
   core->defer_calls = true;
+  core->events_heard = array->listeners[TS_EVENT_CORE_MARKER];
   core->stretch_to = horizon;
   ts_core_run(core, TS_MIN(limit, horizon));
   core->defer_calls = false;
@@ -35,8 +36,23 @@ static void run_slice(ts_array *array, ts_core_unit *unit, uint64_t cycles) {
   }
 }
 
-static bool is_worth_sharing(const ts_array *array, const ts_core_unit *unit) {
-  return array->options.threads > 1 && unit->usual_burst >= SHORTEST_SHARED_BURST;
+static bool is_worth_sharing(ts_array *array, const ts_core_unit *unit) {
+  if (array->options.threads == 1 || unit->usual_burst < SHORTEST_SHARED_BURST)
+    return false;
+  ts_fast_state *state = ts_fast_state_of(array);
+  bool resting = state->bursts_whole;
+  state->bursts_whole -= resting;
+  return !resting;
+}
+
+// Slices cost time, so when they gather no second core, bursts are run whole for a while that grows.
+static void note_company(ts_fast_state *state, size_t cores) {
+  if (cores > 1) {
+    state->lonely_slices = state->rest = 0;
+  } else if (++state->lonely_slices > SLICES_PER_BURST) {
+    state->lonely_slices = 0;
+    state->bursts_whole = state->rest = TS_MIN(2 * state->rest + 1, LONGEST_REST);
+  }
 }
 
 void ts_batch_core_resumed(ts_array *array, ts_core_unit *unit) {
@@ -50,35 +66,27 @@ void ts_batch_core_resumed(ts_array *array, ts_core_unit *unit) {
   unit->burst_end = work_done(&unit->core);
 }
 
-// On a busy host the other threads are often not running, and waiting for them costs far more than they give. Batches
-// stay the same, but run on this thread for a while that grows as long as that lasts.
-static void judge_threads(ts_fast_state *state, double own_work, double elapsed) {
-  const double LONG_WAIT_SECONDS = 1e-3;
-  enum { FIRST_PAUSE = 16, LONGEST_PAUSE = 1 << 14 };
-  if (elapsed - own_work > LONG_WAIT_SECONDS + 2 * own_work)
-    state->batches_alone = state->pause = TS_MIN(2 * state->pause + FIRST_PAUSE, LONGEST_PAUSE);
-  else
-    state->pause -= ts_ceil_div(state->pause, FIRST_PAUSE);
+static void run_job(void *context, size_t index) {
+  ts_array *array = context;
+  ts_core_unit *unit = ts_fast_state_of(array)->pending.items[index];
+  unit->core.in_company = true;
+  ts_core_unit_run_out(array, unit);
+  unit->core.in_company = unit->pending = false;
+  unit->burst_end = work_done(&unit->core);
 }
 
-static void run_pending(ts_array *array, ts_fast_state *state) {
+// A core that would leave threads idle is kept for the next batch, unless it is the one that is due.
+static void run_pending(ts_array *array, ts_fast_state *state, const ts_core_unit *due) {
   ts_core_unit **units = state->pending.items;
-  size_t count = state->pending.count;
-  bool shared = !state->batches_alone;
-  state->batches_alone -= !shared;
-  double start = ts_seconds(), own_work = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(array->options.threads) if (shared)
-  for (size_t i = 0; i < count; i++) {
-    double before = ts_seconds();
-    ts_core_unit_run_out(array, units[i]);
-    if (!omp_get_thread_num())
-      own_work += ts_seconds() - before;
-    units[i]->burst_end = work_done(&units[i]->core);
-    units[i]->pending = false;
-  }
-  state->pending.count = 0;
-  if (shared)
-    judge_threads(state, own_work, ts_seconds() - start);
+  size_t count = state->pending.count, threads = array->options.threads;
+  size_t taken = count < threads ? count : count - count % threads;
+  for (size_t i = taken; i < count; i++)
+    if (units[i] == due) {
+      ts_core_unit *first = units[0];
+      units[0] = units[i], units[i] = first;
+    }
+  ts_crew_run(&array->crew, threads, run_job, array, taken);
+  memmove(units, units + taken, (state->pending.count = count - taken) * sizeof *units);
 }
 
 void ts_batch_core_due(ts_array *array, ts_core_unit *unit) {
@@ -88,6 +96,7 @@ void ts_batch_core_due(ts_array *array, ts_core_unit *unit) {
     if (((*other)->pending = ts_core_unit_can_run(*other)))
       state->pending.items[kept++] = *other;
   state->pending.count = kept;
+  note_company(state, kept);
 
   unit->usual_burst = TS_MAX(unit->usual_burst, unit->burst_end - unit->burst_start);
   bool overdue = unit->core.call_deferred || unit->burst_end - unit->burst_start > unit->usual_burst / 4;
@@ -95,7 +104,7 @@ void ts_batch_core_due(ts_array *array, ts_core_unit *unit) {
   if (!is_worth_sharing(array, unit))
     ts_core_unit_run_out(array, unit);
   else if (unit->pending && kept >= enough)
-    run_pending(array, state);
+    run_pending(array, state, unit);
   else
     run_slice(array, unit, TS_MAX(SHORTEST_SLICE, TS_MIN(unit->usual_burst, TS_QUANTUM) / SLICES_PER_BURST));
   unit->burst_end = work_done(&unit->core);

@@ -17,7 +17,8 @@ typedef struct ts_agenda {
 typedef struct ts_fast_state {
   ts_agenda agenda;
   TS_VEC(ts_core_unit *) pending;
-  uint32_t batches_alone, pause; // still to run without threads, and how many the last such pause had
+  uint32_t lonely_slices;      // run one after another, with no second core pending
+  uint32_t bursts_whole, rest; // still to run without slices, and how many the last such rest had
 } ts_fast_state;
 
 static inline ts_fast_state *ts_fast_state_of(ts_array *array) {

@@ -207,6 +207,7 @@ static void create_tracer(ts_array *array) {
   ts_tracer *tracer = array->tracer = TS_NEW(&array->arena, ts_tracer);
   ts_actor_init(array, &tracer->actor, TS_ACTOR_TRACE, NULL, 0, step);
   tracer->observer = (ts_observer){ts_notice_for_trace, ~(1u << TS_EVENT_CORE_ACCESS)};
+  ts_core_units_catch_up(array);
   ts_array_observe(array, &tracer->observer);
   for (int i = 0; i < ts_tile_count(array->device); i++)
     for (int port = 0; array->tiles[i] && port < 1 + (array->tiles[i]->kind == TS_TILE_CORE); port++)

@@ -135,6 +135,8 @@ void ts_interp_run(ts_core *core, uint64_t limit) {
   const ts_bytecode *bytecode = interp->bytecode;
   const ts_bc_instruction *code = bytecode->code.items, *in = code + interp->pc;
   uint64_t *r = interp->registers, cycle = core->cycle - (interp->repeating ? in->cycles : 0);
+  if (!interp->repeating && interp->native.entries && interp->native.entries[interp->pc])
+    goto native;
   interp->repeating = false;
   goto *handlers[in->opcode];
 
