@@ -82,19 +82,34 @@ static const char *read_header(ts_arena *arena, FILE *file, const uint8_t *prefi
   return fread(header, 1, length, file) == length ? parse_header(arena, header, shape, order) : "it is cut short";
 }
 
-static bool reorder(ts_array_file *array, layout order) {
+static void swap_bytes(ts_array_file *array) {
+  uint32_t width = array->shape.element.bytes;
+  for (uint8_t *element = array->pages.data; element < array->pages.data + array->shape.bytes; element += width)
+    for (uint8_t *low = element, *high = element + width - 1; low < high; low++, high--) {
+      uint8_t kept = *low;
+      *low = *high, *high = kept;
+    }
+}
+
+// The file is contiguous along the first dimension and the result along the last, so those go in bands that fit a
+// cache.
+static bool undo_fortran_order(ts_array_file *array) {
+  enum { BAND = 8 };
   const ts_shape *shape = &array->shape;
-  uint32_t width = shape->element.bytes;
+  if (shape->rank < 2 || !shape->bytes)
+    return true;
+  uint64_t width = shape->element.bytes, rows = shape->sizes[0], columns = shape->sizes[shape->rank - 1];
+  uint64_t planes = shape->bytes / width / rows / columns;
   ts_pages result = ts_pages_map(shape->bytes, true);
-  int64_t index[HIGHEST_RANK] = {0};
-  for (uint64_t to = 0; result.data && to < shape->bytes; to += width) {
-    uint64_t from = order.fortran ? 0 : to;
-    for (uint32_t d = shape->rank; order.fortran && d--;)
-      from = from * shape->sizes[d] + index[d] * width;
-    for (uint32_t byte = 0; byte < width; byte++)
-      result.data[to + byte] = array->pages.data[from + (order.swapped ? width - 1 - byte : byte)];
-    for (uint32_t d = shape->rank; d-- && ++index[d] == shape->sizes[d];)
-      index[d] = 0;
+  for (uint64_t plane = 0; result.data && plane < planes; plane++) {
+    uint64_t turned = 0;
+    for (uint64_t d = shape->rank - 2, rest = plane; d > 0; rest /= shape->sizes[d--])
+      turned = turned * shape->sizes[d] + rest % shape->sizes[d];
+    for (uint64_t first = 0; first < rows; first += BAND)
+      for (uint64_t column = 0; column < columns; column++)
+        for (uint64_t row = first; row < TS_MIN(first + BAND, rows); row++)
+          memcpy(result.data + ((row * planes + plane) * columns + column) * width,
+                 array->pages.data + ((column * planes + turned) * rows + row) * width, width);
   }
   ts_pages_unmap(&array->pages);
   return (array->pages = result).data;
@@ -125,7 +140,9 @@ static const char *read_contents(ts_arena *arena, FILE *file, const char *path, 
     return strerror(errno);
   if (npy ? array->shape.bytes < wanted : fgetc(file) != EOF)
     return npy ? "it is cut short" : TOO_LARGE;
-  return (order.swapped || order.fortran) && !reorder(array, order) ? TOO_LARGE : NULL;
+  if (order.swapped)
+    swap_bytes(array);
+  return order.fortran && !undo_fortran_order(array) ? TOO_LARGE : NULL;
 }
 
 bool ts_read_array(ts_arena *arena, const char *path, ts_array_file *array, ts_diags *diags) {

@@ -96,7 +96,7 @@ Test(files, a_message_shows_its_line_whatever_ends_it) {
 Test(files, arrays_are_read_as_numpy_writes_them) {
   SHELL(PYTHON("import itertools, numpy\n"
                "x = numpy.fromfile('x.bin', '<i4')\n"
-               "ways = itertools.product([1, 2, 3], '<>', 'CF', [(1024,), (4, 1, 8, 32)])\n"
+               "ways = itertools.product([1, 2, 3], '<>', 'CF', [(1024,), (4, 2, 1, 8, 16)])\n"
                "for number, (version, endian, order, shape) in enumerate(ways):\n"
                "    with open(f'{number}.npy', 'wb') as file:\n"
                "        array = numpy.array(x.reshape(shape), endian + 'i4', order=order)\n"
