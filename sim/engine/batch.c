@@ -25,7 +25,7 @@ static void run_slice(ts_array *array, ts_core_unit *unit, uint64_t cycles) {
   uint64_t horizon = ts_core_unit_horizon(array, unit);
   uint64_t limit = TS_MAX(core->cycle, array->now) + (core->program_memory ? cycles / BLOCK_OVERRUN : cycles);
   core->defer_calls = true;
-  core->events_heard = array->listeners[TS_EVENT_CORE_MARKER];
+  core->events_heard = unit->actor.listeners[TS_EVENT_CORE_MARKER];
   core->stretch_to = horizon;
   ts_core_run(core, TS_MIN(limit, horizon));
   core->defer_calls = false;
