@@ -165,7 +165,6 @@ int ts_controller_id(const ts_device *device, ts_coord at);
 
 // Stream switches.
 const char *ts_bundle_name(ts_bundle bundle);
-bool ts_bundle_named(const char *name, ts_bundle *bundle);
 // Ports that lead somewhere: none face off the array's west, north and east edges.
 int ts_port_count(const ts_device *device, ts_coord at, ts_port_side side, ts_bundle bundle);
 // A port's place among the switch's registers, or -1, and the reverse.

@@ -8,17 +8,6 @@ static const char *const bundle_names[TS_BUNDLE_COUNT] = {
 
 const char *ts_bundle_name(ts_bundle bundle) { return bundle_names[bundle]; }
 
-bool ts_bundle_named(const char *name, ts_bundle *bundle) {
-  if (strcmp(name, "Ctrl") == 0) // its name until 2025
-    name = bundle_names[TS_BUNDLE_CONTROL];
-  for (int i = 0; i < TS_BUNDLE_COUNT; i++)
-    if (strcmp(name, bundle_names[i]) == 0) {
-      *bundle = (ts_bundle)i;
-      return true;
-    }
-  return false;
-}
-
 int ts_port_count(const ts_device *device, ts_coord at, ts_port_side side, ts_bundle bundle) {
   if ((bundle == TS_BUNDLE_WEST && at.column == 0) || (bundle == TS_BUNDLE_EAST && at.column == device->columns - 1) ||
       (bundle == TS_BUNDLE_NORTH && at.row == device->rows - 1))

@@ -200,13 +200,3 @@ void ts_add_successor(ts_op *op, ts_block *block);
 void ts_insert(const ts_builder *builder, ts_op *op); // moves it there from wherever it is
 void ts_detach(ts_op *op);
 void ts_erase(ts_op *op); // detaches it, and drops every use that it and the ops inside it make
-
-// Cloning. A mapping says what stands for a value in the copy, and learns each value that is copied. Values that it
-// lacks stand for themselves. A zeroed one is empty.
-typedef struct {
-  ts_map values, blocks;
-} ts_mapping;
-
-void ts_map_value(ts_ir *ir, ts_mapping *mapping, const ts_value *from, ts_value *to);
-ts_value *ts_mapped_value(const ts_mapping *mapping, ts_value *from);
-ts_op *ts_clone(const ts_builder *builder, const ts_op *op, ts_mapping *mapping); // keeps the op's own location

@@ -2,9 +2,12 @@
 //
 // Each memory keeps its recent accesses: a BD's walk, or what a core touched of a buffer between two requests. A new
 // one is checked against those. A sending channel is checked when its BD starts, and a receiving one when its BD ends,
-// since only then has it learnt who sent the words; so a transfer may rewrite in place what it has been sent.
+// since only then has it learnt who sent the words; so a transfer may rewrite in place what it has been sent,
+// if it stays behind the read.
 //
-// Only what is certain is reported. Not seen: accesses that have left the records or the log of hand-overs, and a
+// Only what is certain is reported.
+//
+// Not modelled: accesses that have left the records or the log of hand-overs, and a
 // core's sparse accesses between the two ends of their range.
 #pragma once
 

@@ -1,5 +1,7 @@
 // The tile array. It knows only what register writes have told it; parts come into being when first addressed.
 // All of its state but memory contents lives in `arena`, at addresses that never change.
+//
+// Not modelled: clock gating, isolation, ECC, interrupts and performance counters, whose registers only hold a value.
 #pragma once
 
 #include "models/image.h"

@@ -10,6 +10,8 @@
 //
 // An engine decides when words move; the functions here move them. The fast engine leaves that until someone looks,
 // so there the counts may lag behind time.
+//
+// Not modelled: where along a route a word is. The ports' buffers on the way count as one.
 #pragma once
 
 #include "sim/array/actor.h"

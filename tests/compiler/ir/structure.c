@@ -54,23 +54,6 @@ Test(ir, use_lists_follow_random_edits) {
     cr_assert_null(body->arguments[i]->uses);
 }
 
-Test(ir, a_clone_stands_alone) {
-  ts_arena arena = {0};
-  const char *samples[] = {sample(&arena, "aie.mlir"), sample(&arena, "standard.mlir")};
-  for (size_t i = 0; i < TS_COUNT(samples); i++) {
-    cr_assert(read_text(&design, samples[i]));
-    const char *before = printed(&design);
-    ts_builder builder = ts_at_end(ts_new_block(design.ir), TS_NOWHERE);
-    ts_op *copy = ts_clone(&builder, design.module, &(ts_mapping){0});
-    ts_detach(copy);
-    ts_erase(design.module);
-    design.module = copy;
-    cr_assert(ts_verify(copy, &design.diags), "%s", messages(&design));
-    cr_assert_str_eq(printed(&design), before);
-  }
-  ts_arena_free(&arena);
-}
-
 Test(ir, symbols_follow_renaming_and_erasing) {
   cr_assert(read_text(&design, "aie.device(npu1) { %t = aie.tile(0, 2) %l = aie.lock(%t) {sym_name = \"a\"} }"));
   ts_op *device = ts_lookup_in(design.module, "main"), *lock = ts_lookup(ts_body(device)->first, "a");
