@@ -43,6 +43,8 @@ static double time_worst_seek(bench *run, ts_viewer *viewer, const ts_replay *re
   double best[TS_MOST_SNAPSHOTS], worst = 0;
   for (int round = 0; round < ROUNDS; round++)
     for (size_t i = replay->snapshot_count; i--;) {
+      if (round && best[i] <= worst)
+        continue;
       ts_viewer_seek(viewer, i + 1 < replay->snapshot_count ? replay->snapshots[i + 1].cycle - 1 : replay->cycles);
       double time = time_frame(run, viewer, cairo);
       best[i] = round ? fmin(best[i], time) : time;
@@ -54,7 +56,7 @@ static double time_worst_seek(bench *run, ts_viewer *viewer, const ts_replay *re
 // Of a process and all below it, with shared pages counted once.
 static double memory_of(bench *run, long process) {
   double bytes = 0;
-  char line[4096];
+  char line[8 * TS_MOST_SNAPSHOTS + 256];
   FILE *file = fopen(ts_format(&run->arena, "/proc/%ld/smaps_rollup", process), "r");
   while (file && fgets(line, sizeof line, file))
     bytes += strncmp(line, "Pss:", 4) == 0 ? 1024 * strtod(line + 4, NULL) : 0;
@@ -72,13 +74,23 @@ static double memory_of(bench *run, long process) {
 
 static void measure(bench *run, ts_run_request *request, const char *how, cairo_t *cairo) {
   ts_showing showing;
-  ts_viewer viewer = {.scene.interactive = true};
+  ts_viewer viewer = {0};
   double start = ts_seconds();
-  bool shown = ts_showing_open(&showing, request) && ts_showing_run(&showing, "matmul", &viewer);
+  ts_diags diags = {0};
+  bool shown = ts_showing_open(&showing, request);
+  if (shown)
+    ts_showing_start(&showing, "matmul", &viewer);
+  if ((shown = shown && ts_viewer_wait_for(&viewer, 1, &diags)))
+    time_frame(run, &viewer, cairo);
+  double first_frame = ts_seconds() - start;
+  shown = shown && ts_viewer_wait_for(&viewer, TS_NEVER, &diags);
   double opening = ts_seconds() - start;
+  ts_showing_finish(&showing);
+  ts_diags_free(&diags);
   bench_require(run, shown && !ts_failed(&showing.simulation.diags) && showing.replay.cycles >= LONG_RUN,
                 "a run of ten million cycles");
 #define SAY(text) ts_format(&run->arena, "%s: %s", how, text)
+  viewer.scene.interactive = true;
   if (shown) {
     bench_at_most(run, SAY("95% of frames, over 1/60 s"), time_playing(run, &viewer, cairo), FRAME_SECONDS, "s", 1);
     ts_viewer_select(&viewer, "3,3");
@@ -88,7 +100,8 @@ static void measure(bench *run, ts_run_request *request, const char *how, cairo_
     bench_figure(SAY("cycles"), (double)showing.replay.cycles / 1e6, "million");
     bench_figure(SAY("snapshots"), (double)showing.replay.snapshot_count, "");
     bench_figure(SAY("memory of all processes"), memory_of(run, getpid()) / 1e6, "MB");
-    bench_figure(SAY("time to open"), opening, "s");
+    bench_figure(SAY("time to the first frame"), first_frame, "s");
+    bench_figure(SAY("time until all can be seen"), opening, "s");
   }
   ts_viewer_close(&viewer);
   ts_showing_close(&showing);

@@ -10,7 +10,7 @@ static void go_to(ts_viewer *viewer, uint64_t cycle) {
 
 static void play(ts_viewer *viewer, bool backwards) {
   ts_scene *scene = &viewer->scene;
-  if (!scene->playing && !backwards && scene->cycle == scene->cycles)
+  if (!scene->playing && !backwards && scene->cycle == scene->cycles && !scene->unfinished)
     ts_viewer_seek(viewer, 0);
   scene->playing = !scene->playing || (backwards && !scene->backwards);
   scene->backwards = backwards;

@@ -16,24 +16,71 @@ void ts_viewer_show_runs(ts_viewer *viewer, int count) {
 }
 
 void ts_viewer_add(ts_viewer *viewer, ts_replay *replay, ts_shown_run facts) {
-  const double FIRST_SECONDS = 30, LONGEST_FIRST_SECONDS = 1500, FASTEST_FIRST_SPEED = 2048;
   ts_scene *scene = &viewer->scene;
-  facts.now = facts.last = replay->last;
-  facts.visible = facts.whole = replay->history;
-  ts_assign_fifo_colours(&viewer->arena, &facts);
+  viewer->findings[viewer->replay_count] = facts.findings;
   scene->runs[viewer->replay_count] = facts;
   viewer->replays[viewer->replay_count++] = replay;
   ts_viewer_show_runs(viewer, viewer->replay_count);
   scene->camera.zoom = 1;
+  scene->unfinished = true;
+}
+
+static void choose_speed(ts_scene *scene) {
+  const double FIRST_SECONDS = 30, LONGEST_FIRST_SECONDS = 1500, FASTEST_FIRST_SPEED = 2048;
   scene->speed = ts_clamp(exp2(round(log2((double)scene->cycles / FIRST_SECONDS))), 8, FASTEST_FIRST_SPEED);
   while (scene->speed * LONGEST_FIRST_SECONDS < (double)scene->cycles)
     scene->speed *= 2;
 }
 
+// A timeline that shows all of the run grows with it.
+static void take_edition(ts_viewer *viewer, int index) {
+  static const ts_diags none;
+  ts_scene *scene = &viewer->scene;
+  ts_shown_run *run = &scene->runs[index];
+  const ts_replay *replay = viewer->replays[index];
+  viewer->editions[index] = replay->edition;
+  viewer->fetched[index].valid = false;
+  run->now = run->last = replay->last;
+  run->visible = run->whole = replay->history;
+  run->unfinished = !replay->complete;
+  run->findings = replay->complete ? viewer->findings[index] : &none;
+  ts_assign_fifo_colours(run);
+  uint64_t from = scene->from, to = scene->to, before = scene->cycles;
+  ts_viewer_show_runs(viewer, scene->run_count);
+  if ((from || to < before) && to <= scene->cycles)
+    scene->from = from, scene->to = to;
+  if (!scene->interactive)
+    choose_speed(scene);
+  else if (ts_has_stopped(run))
+    scene->notice = "The run has stopped before its end. End goes there, and the inspector says why.";
+}
+
+bool ts_viewer_catch_up(ts_viewer *viewer, double seconds, ts_diags *diags) {
+  viewer->scene.unfinished = false;
+  for (int i = 0; i < viewer->replay_count; i++) {
+    if (!ts_replay_survey(viewer->replays[i], seconds / viewer->replay_count, diags))
+      return false;
+    if (viewer->editions[i] != viewer->replays[i]->edition)
+      take_edition(viewer, i);
+    viewer->scene.unfinished |= !viewer->replays[i]->complete;
+  }
+  return true;
+}
+
+bool ts_viewer_wait_for(ts_viewer *viewer, uint64_t cycle, ts_diags *diags) {
+  const double TURN_SECONDS = 0.004;
+  for (int i = 0; i < viewer->replay_count; i++)
+    while (!viewer->replays[i]->complete && viewer->replays[i]->cycles < cycle)
+      if (!ts_viewer_catch_up(viewer, TURN_SECONDS, diags))
+        return false;
+  return true;
+}
+
 void ts_viewer_close(ts_viewer *viewer) {
-  for (int run = 0; run < viewer->replay_count; run++)
+  for (int run = 0; run < viewer->replay_count; run++) {
     cairo_surface_destroy(viewer->scene.runs[run].lanes.surface);
-  ts_arena_free(&viewer->arena);
+    ts_arena_free(&viewer->scene.runs[run].arena);
+  }
   ts_arena_free(&viewer->frame);
 }
 
@@ -136,7 +183,7 @@ void ts_viewer_pass_time(ts_viewer *viewer, double seconds) {
     goal = viewer->lesson->steps.items[i].cycle > scene->cycle ? viewer->lesson->steps.items[i].cycle : goal;
   ts_viewer_seek(viewer,
                  scene->backwards ? scene->cycle - TS_MIN(cycles, scene->cycle) : TS_MIN(scene->cycle + cycles, goal));
-  scene->playing = scene->cycle != goal;
+  scene->playing = scene->cycle != goal || (scene->unfinished && !scene->backwards);
 }
 
 static bool is_same_focus(ts_focus a, ts_focus b) {
@@ -182,6 +229,8 @@ const char *ts_viewer_status(ts_viewer *viewer) {
   ts_text text = {&viewer->frame};
   ts_putf(&text, "%s, cycle %" PRIu64 " of %" PRIu64,
           scene->caption.title ? scene->caption.title : scene->runs[0].title, scene->cycle, scene->cycles);
+  if (scene->unfinished)
+    ts_put(&text, " so far");
   if (scene->selection.focus.has_tile)
     ts_putf(&text, ", tile (%d, %d)", scene->selection.focus.tile.column, scene->selection.focus.tile.row);
   if (scene->playing)

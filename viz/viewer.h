@@ -9,7 +9,9 @@ typedef struct ts_viewer {
   ts_scene scene;
   ts_replay *replays[2];
   int replay_count;
-  double part_cycle; // that playing has yet to make whole
+  const ts_diags *findings[2]; // which may be read only once the run has ended
+  uint32_t editions[2];        // of the replays, as the scene has them
+  double part_cycle;           // that playing has yet to make whole
   const ts_lesson *lesson;
   size_t step;
   double lesson_speed; // while it plays to the next step, or 0
@@ -23,11 +25,15 @@ typedef struct ts_viewer {
   ts_hit held;  // the panel in which the button went down
   ts_point pressed_at, pointer;
   bool pressed, dragged, quit;
-  ts_arena arena, frame;
+  ts_arena frame;
 } ts_viewer;
 
 // `facts` gives the first four members. A second run goes beside the first.
 void ts_viewer_add(ts_viewer *viewer, ts_replay *replay, ts_shown_run facts);
+// While the scene is `unfinished`, these take in more of the runs: for some time, or until each has reached a cycle or
+// its end. Nothing can be shown before that cycle is 1.
+bool ts_viewer_catch_up(ts_viewer *viewer, double seconds, ts_diags *diags);
+bool ts_viewer_wait_for(ts_viewer *viewer, uint64_t cycle, ts_diags *diags);
 void ts_viewer_teach(ts_viewer *viewer, const ts_lesson *lesson, size_t step); // whose steps are placed
 void ts_viewer_close(ts_viewer *viewer);
 

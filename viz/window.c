@@ -74,14 +74,33 @@ static bool present(ts_viewer *viewer, SDL_Window *window, double magnification,
   return drawn;
 }
 
+// Lets time pass. Returns whether the runs have grown meanwhile.
+static bool pause_for(ts_viewer *viewer, double seconds, ts_diags *diags) {
+  uint32_t before = viewer->editions[0] + viewer->editions[1];
+  if (viewer->scene.unfinished)
+    viewer->quit |= !ts_viewer_catch_up(viewer, seconds, diags);
+  else
+    SDL_Delay((uint32_t)(1000 * seconds));
+  return viewer->quit || viewer->editions[0] + viewer->editions[1] != before;
+}
+
+// Returns false once a frame is due and no event is left. SDL_WaitEvent would send X11 messages to the window on a
+// second connection, and one that arrives after the window has closed ends the process.
+static bool next_event(ts_viewer *viewer, SDL_Event *event, bool *frame_due, ts_diags *diags) {
+  for (; !SDL_PollEvent(event); *frame_due = pause_for(viewer, FRAME_SECONDS / 2, diags))
+    if (*frame_due)
+      return false;
+  return true;
+}
+
 static void run(ts_viewer *viewer, SDL_Window *window, double magnification, ts_diags *diags) {
   for (double shown = ts_seconds(); !viewer->quit && present(viewer, window, magnification, diags);) {
     SDL_Event event;
     bool was_playing = viewer->scene.playing, changed = was_playing;
     if (was_playing)
-      SDL_Delay((uint32_t)(1000 * TS_MAX(shown + FRAME_SECONDS - ts_seconds(), 0)));
+      pause_for(viewer, TS_MAX(shown + FRAME_SECONDS - ts_seconds(), 0), diags);
     // A key or a click acts on what is on the screen, so each gets a frame. Drags and wheels are taken together.
-    while (changed ? SDL_PollEvent(&event) : SDL_WaitEvent(&event)) {
+    while (next_event(viewer, &event, &changed, diags)) {
       changed |= handle(viewer, &event, magnification);
       if (event.type == SDL_TEXTINPUT || event.type == SDL_MOUSEBUTTONUP)
         break;

@@ -42,9 +42,9 @@ static bool read_picture(session *user) {
   return view->save ? ts_check_picture(&user->picture, &user->diags) : ts_check_display(&user->diags);
 }
 
-static bool keep_running(ts_simulation *simulation) {
+static bool keep_running(uint64_t cycle) {
   if (isatty(STDERR_FILENO))
-    fprintf(stderr, "cycle %" PRIu64 "; Ctrl-C shows the run so far\r", simulation->cycles);
+    fprintf(stderr, "cycle %" PRIu64 "; Ctrl-C ends the run here\r", cycle);
   return !ts_interrupted();
 }
 
@@ -58,15 +58,12 @@ static bool open_runs(session *user, const ts_run_request *requests, const char 
       return false;
   }
   ts_catch_interrupt();
-  bool shown = true;
-  for (int i = 0; i < count && shown; i++) {
-    user->showings[i].simulation.progress = keep_running;
-    shown = ts_showing_run(&user->showings[i], titles[i], &user->viewer);
+  for (int i = 0; i < count; i++) {
+    user->showings[i].on_start = ts_catch_crashes;
+    user->showings[i].go_on = keep_running;
+    ts_showing_start(&user->showings[i], titles[i], &user->viewer);
   }
-  signal(SIGINT, SIG_DFL);
-  if (isatty(STDERR_FILENO))
-    fputs("\033[K", stderr);
-  return shown;
+  return true;
 }
 
 static bool read_cycle(session *user, const char *option, const char *text, uint64_t lowest, uint64_t *cycle) {
@@ -82,6 +79,7 @@ static bool read_cycle(session *user, const char *option, const char *text, uint
 static void present(session *user) {
   ts_viewer *viewer = &user->viewer;
   user->picture.until = viewer->scene.cycles;
+  signal(SIGINT, SIG_DFL); // which SDL takes to close the window
   if (!user->picture.path)
     ts_open_window(viewer, user->picture.size, user->picture.scale, &user->diags);
   else if (read_cycle(user, "--until", user->line.view.until, viewer->scene.cycle, &user->picture.until))
@@ -110,12 +108,20 @@ static const char *short_name(const char *path) {
   return name;
 }
 
+// A window opens as soon as the cycle that it starts in has been computed.
+static uint64_t cycles_needed(const ts_view_request *view) {
+  int64_t at = 0;
+  bool all = view->save || view->follow || (view->at && !ts_parse_integer(view->at, 0, INT64_MAX, &at));
+  return all ? TS_NEVER : TS_MAX((uint64_t)at, 1);
+}
+
 static bool choose_moment(session *user) {
   const ts_view_request *view = &user->line.view;
   ts_viewer *viewer = &user->viewer;
+  if (!ts_viewer_wait_for(viewer, cycles_needed(view), &user->diags))
+    return false;
   bool still = view->save && !ts_is_animation(&user->picture);
-  ts_status status = user->showings[0].simulation.diags.status;
-  bool stopped = status && status != TS_MISMATCH;
+  bool stopped = ts_has_stopped(viewer->scene.runs);
   uint64_t cycle = stopped && (still || !view->save) ? viewer->replays[0]->cycles : 0;
   if (!read_cycle(user, "--at", view->at, 0, &cycle))
     return false;
@@ -180,6 +186,7 @@ static void teach(session *user, const char *path) {
       TS_PUSH(arena, &requests[i].costs, (ts_pair){cost->from, cost->to});
   if (!requests[0].text || !(requests[1].text = ts_changed_design(arena, &lesson, requests[0].text, &user->diags)) ||
       !open_runs(user, requests, (const char *[]){"as it is", "with the change"}, 2) ||
+      !ts_viewer_wait_for(&user->viewer, TS_NEVER, &user->diags) ||
       !ts_place_steps(&lesson, &user->showings[0].replay, &user->diags))
     return;
   ts_viewer_teach(&user->viewer, &lesson, view->step - (view->step > 0));
@@ -211,6 +218,10 @@ int ts_view_main(int argc, char **argv) {
     ts_error(&user.diags, TS_NOWHERE, "this program is started by `tilesim view DESIGN` and `tilesim learn`");
   if (!ts_failed(&user.diags))
     (learns ? learn : view)(&user);
+  for (int i = 0; i < 2; i++)
+    ts_showing_finish(&user.showings[i]);
+  if (isatty(STDERR_FILENO))
+    fputs("\033[K", stderr);
   int status = ts_print_diags(&user.diags);
   for (int i = 0; i < 2; i++) {
     bool is_the_lesson = learns && i < user.viewer.replay_count; // it may be about a deadlock

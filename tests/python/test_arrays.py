@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 import unittest
+from pathlib import Path
 
 import numpy as np
 
@@ -11,19 +12,7 @@ import tilesim
 X = np.random.default_rng(4).integers(-1000, 1000, 8192, np.int32)
 SUM = """!t = tensor<3x5xi8>
 func.func @main(%a : !t, %b : !t) -> !t { %c = arith.addi %a, %b : !t return %c : !t }"""
-ENDLESS = """aie.device(npu2) {
-  %tile = aie.tile(0, 2)
-  %count = aie.buffer(%tile) : memref<i64>
-  aie.core(%tile) {
-    %one = arith.constant 1 : i64
-    cf.br ^again
-  ^again:
-    %old = memref.load %count[] : memref<i64>
-    %new = arith.addi %old, %one : i64
-    memref.store %new, %count[] : memref<i64>
-    cf.br ^again
-  }
-}"""
+ENDLESS = Path(__file__).parent.parent / "viz/endless.mlir"
 
 
 class Arrays(unittest.TestCase):

@@ -63,13 +63,14 @@ static const uint8_t *run_mlir(ts_arena *arena, const example *examples, int cou
   int file = mkstemp(path);
   cr_assert_eq(write(file, text.items, text.count), (ssize_t)text.count);
   close(file);
-  // With threads, mlir-opt crashes now and then.
-  FILE *pipe = popen(ts_format(arena,
-                               "mlir-opt-22 --mlir-disable-threading '--pass-pipeline=builtin.module(%s)' %s | "
-                               "mlir-runner-22 -entry-point-result=void "
-                               "-shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1",
-                               pipeline, path),
-                     "r");
+  // mlir-opt has been seen to die of a signal on a program that it takes at the next try. Only that is tried again.
+  const char *command = ts_format(
+      arena,
+      "for try in 1 2 3; do lowered=$(mlir-opt-22 --mlir-disable-threading '--pass-pipeline=builtin.module(%s)' %s); "
+      "[ $? -gt 128 ] || break; done; printf %%s \"$lowered\" | mlir-runner-22 -entry-point-result=void "
+      "-shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1",
+      pipeline, path);
+  FILE *pipe = popen(command, "r");
   uint8_t *results = ts_alloc(arena, bytes);
   size_t got = fread(results, 1, bytes, pipe);
   int status = pclose(pipe);

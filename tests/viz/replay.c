@@ -183,3 +183,46 @@ Test(replay, an_object_is_followed_from_ddr_and_back) {
   assert_journey("examples/findings/dmas.mlir", (const char *[]){"from DDR", "in store", "starts to send", "to DDR"},
                  4);
 }
+
+Test(replay, a_run_can_be_seen_while_it_is_computed) {
+  ts_run_request request = {TS_SOURCE_DIR "/tests/viz/endless.mlir", .max_cycles = TS_HIGHEST_MAX_CYCLES};
+  ts_diags diags = {0};
+  shown run = {.replay = &run.showing.replay};
+  cr_assert(ts_showing_open(&run.showing, &request));
+  run.replay->spacing = 1e-4, run.replay->most_snapshots = 8;
+  ts_showing_start(&run.showing, "endless", &run.viewer);
+  for (int edition = 0; edition < 2; edition++) {
+    cr_assert(ts_viewer_wait_for(&run.viewer, 2 * run.replay->cycles + 1, &diags) && run.viewer.scene.unfinished);
+    ts_viewer_seek(&run.viewer, run.replay->cycles / 2);
+    shown_draw(&run);
+    cr_assert_eq(run.viewer.scene.runs->now->cycle, run.replay->cycles / 2);
+  }
+  ts_showing_finish(&run.showing);
+  cr_assert(ts_viewer_wait_for(&run.viewer, TS_NEVER, &diags) && !run.viewer.scene.unfinished);
+  cr_assert_eq(run.viewer.scene.to, run.showing.simulation.cycles);
+  const ts_snapshot *snapshots = run.replay->snapshots;
+  cr_assert(run.replay->snapshot_count == 8 && snapshots[4].seconds > snapshots[7].seconds / 5); // they stay spread
+  const ts_history *history = run.replay->history; // whose bins have merged on the way
+  for (uint64_t bin = 0; bin < TS_HISTORY_BINS; bin++) {
+    uint64_t busy = TS_MIN(history->to - TS_MIN(bin * history->bin_cycles, history->to), history->bin_cycles);
+    cr_assert_float_eq(history->lanes.items->bins[bin][TS_MOOD_WORKING], (double)busy, 1e-5 * (double)busy);
+  }
+  shown_close(&run);
+}
+
+Test(replay, of_several_launches_it_is_the_last) {
+  ts_arena arena = {0};
+  const char *design = source_file(&arena, "examples/findings/fifos.mlir");
+  shown once, thrice;
+  shown_open(&once, design, (ts_run_request){0}, false);
+  shown_open(&thrice, design, (ts_run_request){.launches = 3}, true);
+  cr_assert_str_eq(thrice.viewer.scene.runs->title, "design, launch 3");
+  cr_assert_neq(thrice.replay->cycles, once.replay->cycles); // DDR is warm by then
+  ts_array *array = thrice.showing.simulation.array;
+  ts_focus focus = {true, first_core(thrice.replay->last)};
+  cr_assert_str_eq(facts_of_moment(&arena, ts_replay_look(thrice.replay, thrice.replay->cycles, focus)),
+                   facts_of_array(&arena, array, focus.tile));
+  shown_close(&thrice);
+  shown_close(&once);
+  ts_arena_free(&arena);
+}

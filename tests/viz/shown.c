@@ -9,7 +9,9 @@ void shown_open(shown *run, const char *design, ts_run_request request, bool oft
   cr_assert(ts_showing_open(&run->showing, &request), "%s", run->showing.simulation.diags.list.items[0].message);
   if (often)
     run->replay->spacing = 1e-4;
-  cr_assert(ts_showing_run(&run->showing, "design", &run->viewer));
+  ts_showing_start(&run->showing, "design", &run->viewer);
+  cr_assert(ts_viewer_wait_for(&run->viewer, TS_NEVER, &(ts_diags){0}));
+  ts_showing_finish(&run->showing);
 }
 
 void shown_draw(shown *run) {

@@ -123,6 +123,7 @@ Test(viewer, any_input_leaves_a_scene_that_can_be_drawn) {
   ts_viewer *viewer = &run.viewer;
   ts_viewer_add(viewer, changed.replay,
                 (ts_shown_run){"not UTF-8: \xff\xc3", &changed.source, &changed.showing.simulation.diags, 1000});
+  cr_assert(ts_viewer_catch_up(viewer, 0, &(ts_diags){0}));
   ts_viewer_teach(viewer, &lesson, 0);
   viewer->scene.interactive = true;
   uint64_t random = 7;

@@ -54,3 +54,13 @@ expect 'tile \(0, 0\)'
 
 xdotool keydown q # the window may be gone before the key comes up
 wait $viewer
+
+# A run that is still being computed.
+"$TILESIM" view "$SOURCE/tests/viz/endless.mlir" --max-cycles 100000000000 2>said &
+viewer=$!
+window=$(timeout 60 xdotool search --sync --onlyvisible --name 'cycle 0 of .* so far')
+xdotool windowfocus --sync "$window"
+xdotool key End
+expect 'cycle [1-9][0-9]* of .* so far'
+xdotool key q
+wait $viewer || grep -q 'interrupted after' said

@@ -59,7 +59,7 @@ static void draw_title_bar(ts_canvas *canvas, const ts_scene *scene, ts_rect bar
   bar = (ts_rect){bar.x + 8, bar.y, bar.w - 14, bar.h};
   if (scene->interactive)
     draw_controls(canvas, scene, &bar);
-  const char *total = ts_grouped(arena, scene->cycles);
+  const char *total = ts_format(arena, "%s%s", ts_grouped(arena, scene->cycles), scene->unfinished ? "+" : "");
   const char *time = scene->summary ? ts_format(arena, "summary of %s cycles", total)
                                     : ts_format(arena, "cycle %s of %s", ts_grouped(arena, scene->cycle), total);
   ts_cut_right(&bar, ts_label(canvas, bar, (ts_style){14, theme->ink, TS_MONO, TS_RIGHT}, time) + 16);
@@ -150,10 +150,8 @@ static void draw_help(ts_canvas *canvas, ts_point size) {
 static void draw_run(ts_canvas *canvas, const ts_scene *scene, const ts_shown_run *run, ts_rect area) {
   const double NARROWEST_GRAPH = 260;
   double spare = area.w - ts_array_width_wanted(run, area.h - 80);
-  const char *name = scene->run_count == 1 ? NULL
-                                           : ts_format(canvas->arena, "%s %s cycles: %s",
-                                                       ts_failed(run->findings) ? "Stops after" : "Takes",
-                                                       ts_grouped(canvas->arena, run->last->cycle), run->title);
+  const char *name =
+      scene->run_count == 1 ? NULL : ts_format(canvas->arena, "%s: %s", ts_run_length(canvas->arena, run), run->title);
   if (scene->layout == TS_LAYOUT_DATAFLOW) {
     ts_draw_dataflow(canvas, scene, run, ts_panel(canvas, area, name ? name : "Dataflow"));
     return;

@@ -106,8 +106,7 @@ static void list_busiest(sheet *page, ts_actor_kind kind, const char *title) {
 static void describe_run(sheet *page) {
   const ts_shown_run *run = page->run;
   ts_paragraph(page->canvas, &page->column, (ts_style){14, page->canvas->theme->ink, TS_BOLD},
-               SAY("%s %s cycles, %.1f µs", ts_failed(run->findings) ? "Stops after" : "Takes",
-                   ts_grouped(page->canvas->arena, run->last->cycle), (double)run->last->cycle / run->clock_mhz));
+               SAY("%s, %.1f µs", ts_run_length(page->canvas->arena, run), (double)run->last->cycle / run->clock_mhz));
   TS_EACH(finding, &run->findings->list) {
     if (finding->severity == TS_NOTE && strncmp(finding->message, "likely repair", strlen("likely repair")) != 0)
       continue;

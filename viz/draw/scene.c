@@ -11,7 +11,10 @@ static const char *family_of(ts_arena *arena, const char *name) {
 }
 
 // Where there are more fifos than colours, those whose names differ only in their digits share one.
-void ts_assign_fifo_colours(ts_arena *arena, ts_shown_run *run) {
+void ts_assign_fifo_colours(ts_shown_run *run) {
+  ts_arena *arena = &run->arena;
+  ts_arena_free(arena);
+  run->colours = (ts_map){0};
   TS_VEC(const char *) all = {0}, distinct = {0};
   TS_EACH(symbol, &run->last->config->symbols)
     TS_PUSH(arena, &all, symbol->fifo);
@@ -29,6 +32,11 @@ void ts_assign_fifo_colours(ts_arena *arena, ts_shown_run *run) {
     *place = *place ? *place : (void *)families.count;
     *ts_map_slot_name(arena, &run->colours, *name) = *place;
   }
+}
+
+const char *ts_run_length(ts_arena *arena, const ts_shown_run *run) {
+  const char *verb = run->unfinished ? "Still running after" : ts_has_stopped(run) ? "Stops after" : "Takes";
+  return ts_format(arena, "%s %s cycles", verb, ts_grouped(arena, run->last->cycle));
 }
 
 ts_colour ts_fifo_colour(const ts_canvas *canvas, const ts_shown_run *run, const char *fifo) {

@@ -27,9 +27,15 @@ typedef struct ts_shown_run {
   double clock_mhz;
   const ts_moment *now, *last;
   const ts_history *whole, *visible;
-  ts_map colours; // from a fifo's name to its place in the palette, plus one
+  bool unfinished; // `last` and `whole` are of the part that has been computed
+  ts_arena arena;  // of the colours
+  ts_map colours;  // from a fifo's name to its place in the palette, plus one
   ts_lane_picture lanes;
 } ts_shown_run;
+
+static inline bool ts_has_stopped(const ts_shown_run *run) { // before its end
+  return ts_failed(run->findings) && run->findings->status != TS_MISMATCH;
+}
 
 typedef struct ts_camera {
   double zoom;    // 1 fits all that is used
@@ -46,6 +52,7 @@ typedef struct ts_scene {
   ts_shown_run runs[2];
   int run_count, inspected;
   uint64_t cycle, cycles;
+  bool unfinished;   // some run is still being computed, so `cycles` may grow
   uint64_t from, to; // the timeline's span
   bool playing, backwards;
   double speed; // cycles a second
@@ -73,7 +80,8 @@ void ts_draw_source(ts_canvas *canvas, ts_scene *scene, ts_rect area);
 void ts_draw_walk(ts_canvas *canvas, ts_rect *column, const ts_chain_state *chain, ts_colour colour);
 
 // scene.c: what the views share.
-void ts_assign_fifo_colours(ts_arena *arena, ts_shown_run *run);
+void ts_assign_fifo_colours(ts_shown_run *run);
+const char *ts_run_length(ts_arena *arena, const ts_shown_run *run); // "Takes 1,200 cycles"
 ts_colour ts_fifo_colour(const ts_canvas *canvas, const ts_shown_run *run, const char *fifo);
 ts_colour ts_route_colour(const ts_canvas *canvas, const ts_shown_run *run, const ts_route *route);
 void ts_draw_slot(ts_canvas *canvas, ts_rect area, const ts_buffer_slot *slot, ts_colour colour);

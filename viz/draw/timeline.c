@@ -88,6 +88,7 @@ static void draw_bars(ts_canvas *canvas, const ts_scene *scene, ts_shown_run *ru
                     lanes->height,
                     lanes->scroll,
                     (double)run->visible->bin_cycles,
+                    (double)run->visible->to,
                     canvas->theme->panel};
   uint64_t wanted = ts_hash(facts, sizeof facts);
   if (!run->lanes.surface || run->lanes.made_for != wanted) {

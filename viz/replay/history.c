@@ -1,4 +1,5 @@
 // Sums what each actor does into a fixed number of bins, so that a history's size does not depend on the run's length.
+// When they are full, neighbours merge.
 // A stream's stalls raise no events, so streams are also sampled: between two samples, the words moved give the time
 // spent working, and the rest is put before it.
 #include "viz/replay/observe.h"
@@ -31,7 +32,7 @@ static track *track_of(ts_recorder *recorder, const ts_actor *actor) {
 static void spend(ts_recorder *recorder, track *to, ts_mood mood, uint64_t until) {
   const ts_history *history = recorder->history;
   uint64_t origin = recorder->seen.start + history->from, at = TS_MAX(to->since, origin) - origin;
-  uint64_t end = TS_MIN(TS_MAX(until, origin) - origin, history->to - history->from);
+  uint64_t end = TS_MIN(TS_MAX(until, origin) - origin, TS_HISTORY_BINS * history->bin_cycles);
   to->since = TS_MAX(to->since, until);
   if (mood == TS_MOOD_IDLE || at >= end)
     return;
@@ -71,10 +72,11 @@ static void notice(ts_observer *observer, ts_array *array, const ts_event *event
       actor->activity == TS_STREAMING && ((ts_mover *)actor->culprit)->active ? ((ts_mover *)actor->culprit)->moved : 0;
 }
 
-ts_recorder *ts_record(const ts_observation *seen, uint64_t from, uint64_t to) {
+ts_recorder *ts_record(const ts_observation *seen, ts_arena *out, uint64_t from, uint64_t to) {
   ts_recorder *recorder = TS_NEW(&seen->array->arena, ts_recorder);
   *recorder = (ts_recorder){{notice, 1u << TS_EVENT_ACTIVITY | 1u << TS_EVENT_JOB_END}, *seen};
-  recorder->history = TS_NEW(seen->out, ts_history);
+  recorder->seen.out = out;
+  recorder->history = TS_NEW(out, ts_history);
   *recorder->history = (ts_history){from, to, TS_MAX(ts_ceil_div(to - from, TS_HISTORY_BINS), 1)};
   TS_EACH(actor, &seen->array->actors)
     notice(&recorder->observer, seen->array, &(ts_event){TS_EVENT_ACTIVITY, *actor});
@@ -82,11 +84,23 @@ ts_recorder *ts_record(const ts_observation *seen, uint64_t from, uint64_t to) {
   return recorder;
 }
 
-uint64_t ts_next_sample(const ts_recorder *recorder, uint64_t cycle) {
+static void merge_bins(ts_recorder *recorder) {
+  recorder->history->bin_cycles *= 2;
+  TS_EACH(each, &recorder->tracks)
+    for (int bin = 0; each->lane.bins && bin < TS_HISTORY_BINS; bin++)
+      for (int mood = 0; mood < TS_MOOD_IDLE; mood++)
+        each->lane.bins[bin][mood] =
+            bin < TS_HISTORY_BINS / 2 ? each->lane.bins[2 * bin][mood] + each->lane.bins[2 * bin + 1][mood] : 0;
+}
+
+uint64_t ts_next_sample(ts_recorder *recorder, uint64_t cycle) {
   enum { BINS_PER_SAMPLE = 2 };
   const ts_history *history = recorder ? recorder->history : NULL;
-  return history ? history->from + ts_align_up(cycle + 1 - history->from, BINS_PER_SAMPLE * history->bin_cycles)
-                 : TS_NEVER;
+  if (!history)
+    return TS_NEVER;
+  if (cycle - history->from >= TS_HISTORY_BINS * history->bin_cycles)
+    merge_bins(recorder);
+  return history->from + ts_align_up(cycle + 1 - history->from, BINS_PER_SAMPLE * history->bin_cycles);
 }
 
 void ts_sample_streams(ts_recorder *recorder) {
@@ -101,13 +115,14 @@ void ts_sample_streams(ts_recorder *recorder) {
   }
 }
 
-ts_history *ts_recorded(ts_recorder *recorder) {
+ts_history *ts_recorded(ts_recorder *recorder, uint64_t cycle) {
+  recorder->history->to = cycle;
+  recorder->history->lanes.count = 0;
   ts_sample_streams(recorder);
   TS_EACH(each, &recorder->seen.array->actors) {
     const ts_actor *actor = *each;
     track *last = track_of(recorder, actor);
-
-    spend(recorder, last, last->mood, TS_NEVER);
+    spend(recorder, last, last->mood, recorder->seen.start + cycle);
     last->lane.key = ts_key_of(actor);
     if (last->lane.bins)
       TS_PUSH(recorder->seen.out, &recorder->history->lanes, last->lane);

@@ -20,11 +20,11 @@ ts_mood ts_stream_mood(const ts_array *array, const ts_mover *mover);
 
 // history.c
 typedef struct ts_recorder ts_recorder;
-ts_recorder *ts_record(const ts_observation *seen, uint64_t from, uint64_t to);
-uint64_t ts_next_sample(const ts_recorder *recorder, uint64_t cycle); // TS_NEVER if it is NULL or stopped
-void ts_sample_streams(ts_recorder *recorder);                        // which must be settled
-ts_history *ts_recorded(ts_recorder *recorder);
-void ts_stop_recording(ts_recorder *recorder); // which may be NULL
+ts_recorder *ts_record(const ts_observation *seen, ts_arena *out, uint64_t from, uint64_t to); // `to` may be passed
+uint64_t ts_next_sample(ts_recorder *recorder, uint64_t cycle); // TS_NEVER if it is NULL or stopped
+void ts_sample_streams(ts_recorder *recorder);                  // which must be settled
+ts_history *ts_recorded(ts_recorder *recorder, uint64_t cycle); // up to the present; the recording goes on
+void ts_stop_recording(ts_recorder *recorder);                  // which may be NULL
 
 // search.c. The cycles are those at which an event's effect first shows, or TS_NEVER.
 typedef struct ts_search {
