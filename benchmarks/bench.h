@@ -13,6 +13,7 @@
   X(bodies)                                                                                                            \
   X(machine)                                                                                                           \
   X(kernels)                                                                                                           \
+  X(links)                                                                                                             \
   X(tensors)                                                                                                           \
   X(interfaces)                                                                                                        \
   X(view)                                                                                                              \

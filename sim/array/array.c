@@ -7,6 +7,7 @@
 enum {
   TILE_SKEW = 4096 + 192, // between core tiles' memories, so that like buffers fall in different cache sets
   MANY_CORES = 8,
+  MANY_PROGRAM_WORDS = 8 << 10, // a compiled design lists no programs, but writes them
 };
 
 // Each row of memory tiles is contiguous, as their DMAs see it, and has a spare tile at both ends: a partition has
@@ -94,7 +95,8 @@ ts_array *ts_array_create(const ts_image *image, size_t config, const ts_array_o
   }
   array->tick_shift = __builtin_ctz(array->timing->words_per_cycle);
   array->tiles = TS_NEW_ARRAY(&array->arena, ts_tile *, ts_tile_count(device));
-  bool dense = first->programs.count >= MANY_CORES && device->runs_sequences;
+  bool dense = (first->programs.count >= MANY_CORES || first->writes.words.count >= MANY_PROGRAM_WORDS) &&
+               device->runs_sequences;
   array->tile_memory = ts_pages_map(memory_offset(device, (ts_coord){0, device->rows}), dense);
   if (!array->tile_memory.data) {
     ts_limit(diags, TS_NOWHERE, "there is no memory for the tiles of %s", device->name);

@@ -151,9 +151,17 @@ ts_tile *ts_cascade_neighbour(ts_array *array, const ts_tile *tile, bool downstr
 }
 
 // The core at the other end, if both are set to face each other.
-static ts_core_unit *cascade_partner(ts_array *array, const ts_core_unit *unit, bool downstream) {
-  const ts_tile *other = ts_cascade_neighbour(array, unit->actor.tile, downstream);
-  return other && ts_cascade_neighbour(array, other, !downstream) == unit->actor.tile ? other->core : NULL;
+static ts_core_unit *cascade_partner(ts_array *array, ts_core_unit *unit, bool downstream) {
+  const ts_tile *tile = unit->actor.tile;
+  struct ts_cascade_end *known = &unit->cascade_ends[downstream];
+  if (TS_LIKELY(known->partner && known->own_control == tile->cascade_control &&
+                known->other_control == known->partner->actor.tile->cascade_control))
+    return known->partner;
+  const ts_tile *other = ts_cascade_neighbour(array, tile, downstream);
+  if (!other || ts_cascade_neighbour(array, other, !downstream) != tile)
+    return NULL;
+  *known = (struct ts_cascade_end){other->core, tile->cascade_control, other->cascade_control};
+  return other->core;
 }
 
 // Returns the cycle at which the core goes on, or TS_NEVER if it must wait.

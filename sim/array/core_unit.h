@@ -38,6 +38,10 @@ typedef struct ts_core_unit {
     uint64_t ready;
   } cascade[TS_LONGEST_CASCADE];
   uint64_t cascade_put, cascade_taken;
+  struct ts_cascade_end { // upstream and downstream, as last found
+    struct ts_core_unit *partner;
+    uint32_t own_control, other_control;
+  } cascade_ends[2];
 
   // For the fast engine's threads. A burst is the work that it does between two requests.
   bool pending;

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 void ts_core_run(ts_core *core, uint64_t limit) {
-  if (core->call_deferred)
-    ts_host_call_resume(core); // and the body takes its result, even past the limit
-  else if (core->cycle >= limit)
+  if (core->cycle >= limit && !core->call_deferred)
+    return;
+  if (core->callees && !ts_host_call_go_on(core))
     return;
   if (core->program && core->program->bytecode)
     ts_interp_run(core, limit);

@@ -1,14 +1,12 @@
 // Calls from a core's MLIR body into host kernels.
 #include "models/kernel_estimate.h"
+#include "sim/core/coroutine.h"
 #include "sim/core/host_kernel.h"
-#include "support/pages.h"
 
 #include <dlfcn.h>
 #include <ffi.h>
-#include <sys/mman.h>
-#include <ucontext.h>
 
-enum { STACK_BYTES = 8 << 20, GUARD_BYTES = 64 << 10, MARGIN_BYTES = 64 };
+enum { MARGIN_BYTES = 64 };
 
 typedef struct callee {
   void (*function)(void); // NULL: it is only a cost
@@ -37,8 +35,7 @@ struct ts_callees {
   TS_VEC(uint8_t) events;                                  // that the call has raised
   size_t next_event;                                       // to pass on
   uint64_t end;                                            // the call's last cycle, once it has returned
-  ts_pages stack;
-  ucontext_t *kernel_context, *core_context;
+  ts_coroutine own_stack;                                  // of a kernel that blocks
 };
 
 // Kernels call back without any handle, so the call in progress has to be found from the thread.
@@ -195,29 +192,23 @@ static void invoke(struct ts_callees *calls) {
 
 static void invoke_running(void) { invoke(running); }
 
-void ts_host_call_resume(ts_core *core) {
-  struct ts_callees *calls = running = core->callees;
+bool ts_host_call_go_on(ts_core *core) {
+  struct ts_callees *calls = core->callees;
+  if (calls->state != SUSPENDED)
+    return true;
+  running = calls;
   core->call_deferred = false;
   if (calls->current->blocks)
-    swapcontext(calls->core_context, calls->kernel_context);
+    ts_coroutine_resume(&calls->own_stack);
   else
     invoke(calls);
   running = NULL;
+  return calls->state != SUSPENDED;
 }
 
 static bool prepare_stack(struct ts_callees *calls) {
-  if (!calls->stack.data) {
-    if (!(calls->stack = ts_pages_map(STACK_BYTES, false)).data)
-      return ts_core_fault(calls->core, TS_LIMIT, "limit", calls->site.loc, "there is no memory for a kernel's stack");
-    mprotect(calls->stack.data, GUARD_BYTES, PROT_NONE);
-    calls->kernel_context = TS_NEW(&calls->arena, ucontext_t);
-    calls->core_context = TS_NEW(&calls->arena, ucontext_t);
-  }
-  getcontext(calls->kernel_context);
-  calls->kernel_context->uc_stack = (stack_t){.ss_sp = calls->stack.data, .ss_size = STACK_BYTES};
-  calls->kernel_context->uc_link = calls->core_context;
-  makecontext(calls->kernel_context, invoke_running, 0);
-  return true;
+  return ts_coroutine_open(&calls->own_stack, invoke_running) ||
+         ts_core_fault(calls->core, TS_LIMIT, "limit", calls->site.loc, "there is no memory for a kernel's stack");
 }
 
 static bool pass_arguments(struct ts_callees *calls, const ts_kernel *kernel, const uint64_t *arguments) {
@@ -279,9 +270,7 @@ bool ts_host_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uin
     if ((core->call_deferred = core->defer_calls && can_wait && core->cycle >= limit))
       return false;
   }
-  if (calls->state == SUSPENDED)
-    ts_host_call_resume(core);
-  if (calls->state == SUSPENDED || !raise_events(calls))
+  if (!ts_host_call_go_on(core) || !raise_events(calls))
     return false;
   calls->state = NO_CALL;
   *result = calls->result;
@@ -296,10 +285,10 @@ void ts_kernel_event(int number) {
 static void use_cascade(struct ts_callees *calls, ts_request_kind kind) {
   while (calls->next_event < calls->events.count)
     if (!raise_next_event(calls))
-      swapcontext(calls->kernel_context, calls->core_context);
+      ts_coroutine_yield(&calls->own_stack);
   calls->events.count = calls->next_event = 0;
   while (!ts_core_request(calls->core, (ts_request){kind, .loc = calls->site.loc}))
-    swapcontext(calls->kernel_context, calls->core_context);
+    ts_coroutine_yield(&calls->own_stack);
   calls->core->cycle++;
 }
 
@@ -317,8 +306,10 @@ void ts_kernel_get_cascade(void *word) {
 
 void ts_host_call_abandon(ts_core *core) {
   core->call_deferred = false;
-  if (core->callees)
+  if (core->callees) {
     core->callees->state = NO_CALL;
+    core->callees->own_stack.entered = false;
+  }
 }
 
 void ts_callees_free(ts_core *core) {
@@ -328,7 +319,7 @@ void ts_callees_free(ts_core *core) {
   for (size_t i = 0; core->host_kernels && i < core->host_kernels->libraries.count; i++)
     if (calls->copies[i])
       dlclose(calls->copies[i]);
-  ts_pages_unmap(&calls->stack);
+  ts_coroutine_close(&calls->own_stack);
   ts_arena_free(&calls->arena);
   core->callees = NULL;
 }

@@ -39,7 +39,7 @@ void *ts_host_library_copy(const ts_host_library *library); // a handle with sta
 // sim/core/host_call.c
 bool ts_host_call(ts_core *core, uint32_t kernel, const uint64_t *arguments, uint64_t *result, const ts_loc *loc,
                   uint64_t limit);
-void ts_host_call_resume(ts_core *core);
+bool ts_host_call_go_on(ts_core *core); // with a call that was left or has blocked; false if it blocks again
 void ts_host_call_abandon(ts_core *core);
 void ts_callees_free(ts_core *core);
 

@@ -36,8 +36,9 @@ static void run_slice(ts_array *array, ts_core_unit *unit, uint64_t cycles) {
   }
 }
 
-static bool is_worth_sharing(ts_array *array, const ts_core_unit *unit) {
-  if (array->options.threads == 1 || unit->usual_burst < SHORTEST_SHARED_BURST)
+// Whether this burst may be shared at all.
+static bool may_share(ts_array *array) {
+  if (array->options.threads == 1)
     return false;
   ts_fast_state *state = ts_fast_state_of(array);
   bool resting = state->bursts_whole;
@@ -59,8 +60,11 @@ void ts_batch_core_resumed(ts_array *array, ts_core_unit *unit) {
   // Long bursts are remembered through the short ones between a loop's lock requests.
   unit->usual_burst = TS_MAX(unit->burst_end - unit->burst_start, unit->usual_burst - unit->usual_burst / 16);
   unit->burst_start = work_done(&unit->core);
-  if (is_worth_sharing(array, unit) && ts_core_unit_can_run(unit))
-    run_slice(array, unit, SHORTEST_SLICE);
+  ts_request_kind after = unit->core.request.kind;
+  bool word_by_word =
+      unit->usual_burst < SHORTEST_SHARED_BURST && after >= TS_REQUEST_PUT_STREAM && after <= TS_REQUEST_GET_CASCADE;
+  if (!word_by_word && may_share(array) && ts_core_unit_can_run(unit))
+    run_slice(array, unit, unit->usual_burst >= SHORTEST_SHARED_BURST ? SHORTEST_SLICE : SHORTEST_SHARED_BURST);
   else
     ts_core_unit_run_out(array, unit);
   unit->burst_end = work_done(&unit->core);
@@ -101,8 +105,10 @@ void ts_batch_core_due(ts_array *array, ts_core_unit *unit) {
   unit->usual_burst = TS_MAX(unit->usual_burst, unit->burst_end - unit->burst_start);
   bool overdue = unit->core.call_deferred || unit->burst_end - unit->burst_start > unit->usual_burst / 4;
   size_t enough = overdue ? 2 : (size_t)array->options.threads * (unit->core.program_memory ? 1 : CORES_PER_THREAD);
-  if (!is_worth_sharing(array, unit))
+  if (!may_share(array))
     ts_core_unit_run_out(array, unit);
+  else if (unit->usual_burst < SHORTEST_SHARED_BURST)
+    run_slice(array, unit, SHORTEST_SHARED_BURST);
   else if (unit->pending && kept >= enough)
     run_pending(array, state, unit);
   else

@@ -99,8 +99,9 @@ static bool request(ts_core *core, const ts_bc_instruction *in) {
       [TS_BC_END] = TS_REQUEST_DONE,
   };
   uint64_t *r = core->interp->registers;
-  note_touches(core);
-  if (in->opcode == TS_BC_PUT_CASCADE) {
+  if (core->interp->first_count)
+    note_touches(core);
+  if (in->opcode == TS_BC_PUT_CASCADE && !core->answered) {
     memset(core->wide, 0, sizeof core->wide);
     memcpy(core->wide, r + in->a, in->width * sizeof *r);
   }

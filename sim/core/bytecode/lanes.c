@@ -119,14 +119,11 @@ ROW_LOOP void matmul(uint64_t *r, const ts_bc_instruction *in, const uint32_t *t
 }
 
 static void repack(uint64_t *to, unsigned to_bits, const uint64_t *from, unsigned from_bits, size_t count) {
-  for (uint64_t lane = 0, bit = 0; lane < count; lane++) {
-    uint64_t value = 0;
-    for (unsigned filled = 0; filled < to_bits;) {
-      unsigned taken = TS_MIN(from_bits - bit % from_bits, to_bits - filled);
-      value |= ts_wrap(from[bit / from_bits] >> bit % from_bits, taken) << filled;
-      filled += taken, bit += taken;
-    }
-    to[lane] = value;
+  unsigned __int128 held = 0;
+  for (unsigned bits = 0; count--; held >>= to_bits, bits -= to_bits) {
+    for (; bits < to_bits; bits += from_bits)
+      held |= (unsigned __int128)ts_wrap(*from++, from_bits) << bits;
+    *to++ = ts_wrap(held, to_bits);
   }
 }
 
