@@ -120,7 +120,8 @@ void ts_allocate_host_registers(ts_translator *t) {
       at.function = at.pc;
   }
   extend_over_loops(t);
-  qsort(t->in_order.items, t->in_order.count, sizeof *t->in_order.items, by_start);
+  if (t->in_order.count)
+    qsort(t->in_order.items, t->in_order.count, sizeof *t->in_order.items, by_start);
   ts_lifetime *holders[TS_X86_REGISTERS] = {0};
   TS_EACH(life, &t->in_order)
     if (!(*life)->in_memory)

@@ -116,7 +116,8 @@ size_t ts_x86_offset(const ts_x86 *x, ts_x86_label label) { return offset_of(x, 
 
 void ts_x86_finish(const ts_x86 *x, uint8_t *code) {
   memcpy(code, x->sections[0].items, x->sections[0].count);
-  memcpy(code + x->sections[0].count, x->sections[1].items, x->sections[1].count);
+  if (x->sections[1].count)
+    memcpy(code + x->sections[0].count, x->sections[1].items, x->sections[1].count);
   TS_EACH(jump, &x->jumps) {
     size_t end = offset_of(x, jump->end);
     uint32_t distance = ts_x86_offset(x, jump->target) - end;
