@@ -33,6 +33,17 @@ Test(view, saves_each_format) {
   scratch_remove(&place);
 }
 
+Test(view, takes_a_tensor_program_of_several_stages_and_launches) {
+  scratch place = scratch_create();
+  scratch_write_text(&place, "twice.mlir",
+                     "!t = tensor<8x8xi32>\nfunc.func @main(%a : !t) -> !t {\n"
+                     "%b = linalg.matmul ins(%a, %a : !t, !t) outs(%a : !t) -> !t\n"
+                     "%c = linalg.matmul ins(%b, %b : !t, !t) outs(%a : !t) -> !t\nreturn %c : !t }");
+  cr_assert_eq(scratch_tilesim(&place, "view twice.mlir --launches 2 --save a.gif --size 640x400"), 0, "%s", place.err);
+  cr_assert(!*place.err && scratch_read(&place, "a.gif"), "%s", place.err);
+  scratch_remove(&place);
+}
+
 Test(view, says_what_is_wrong_and_leaves_the_picture_alone) {
   static const char *const cases[][2] = {
       {VIEW "--save a.jpg", "must end in .png, .svg or .gif"},

@@ -226,3 +226,17 @@ Test(replay, of_several_launches_it_is_the_last) {
   shown_close(&once);
   ts_arena_free(&arena);
 }
+
+Test(replay, without_names_a_cores_wait_is_known_by_the_channel_that_will_end_it) {
+  shown run = {.showing.request = {TS_SOURCE_DIR "/examples/add_one/design.mlir"}, .replay = &run.showing.replay};
+  ts_simulation *simulation = &run.showing.simulation;
+  cr_assert(ts_simulation_open(simulation, &run.showing.request));
+  simulation->design.image.configs.items->symbols.count = 0; // as in a binary
+  cr_assert(ts_replay_open(run.replay, simulation->array, &simulation->txn, &simulation->diags));
+  ts_showing_start(&run.showing, "binary", &run.viewer);
+  cr_assert(ts_viewer_wait_for(&run.viewer, TS_NEVER, &(ts_diags){0}));
+  shown_draw(&run);
+  const ts_moment *first = run.viewer.scene.runs->now;
+  cr_assert_eq(ts_tile_state_at(first, first_core(first))->core->mood, TS_MOOD_STARVED);
+  shown_close(&run);
+}

@@ -113,6 +113,8 @@ static void draw_ddr(ts_canvas *canvas, const ts_grid *grid) {
     if (actor->kind != TS_ACTOR_CHANNEL || actor->at.row)
       continue;
     bytes[actor->direction] += 4 * actor->words;
+    if (actor->row < 0)
+      continue;
     ts_rect card = ts_card_at(grid, actor->at);
     double x = card.x + card.w * (0.2 + 0.4 * (actor->direction == TS_S2MM) + 0.2 * actor->index);
     ts_point ends[] = {{x, card.y + card.h}, {x, bar.y}};

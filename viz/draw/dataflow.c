@@ -29,9 +29,23 @@ typedef struct graph {
   TS_VEC(node *) nodes, finished;
 } graph;
 
+// Without names, a memory tile's channels belong together if they share locks. The one with the most stands for them.
+static const ts_row *hub_of(const ts_tile_state *tile, const ts_row *row) {
+  const ts_row *hub = NULL;
+  int most = 0;
+  TS_EACH(other, &tile->rows) {
+    uint64_t locks = other->slots.count ? 0 : other->channels.items[0]->locks;
+    if (locks & row->channels.items[0]->locks && __builtin_popcountll(locks) > most)
+      hub = other, most = __builtin_popcountll(locks);
+  }
+  return hub ? hub : row;
+}
+
 static node *node_of(graph *flow, const ts_tile_state *tile, int row) {
   const ts_row *part = tile->core || row < 0 ? NULL : &tile->rows.items[row];
-  if (part && part->slots.count && !part->slots.items[0].buffer->fifo)
+  if (part && !part->slots.count)
+    part = hub_of(tile, part);
+  else if (part && !part->slots.items[0].buffer->fifo)
     part = NULL; // a chain of BDs goes from buffer to buffer
   void **slot = ts_map_slot_int(flow->arena, &flow->by_part, part ? (uintptr_t)part : (uintptr_t)tile);
   if (!*slot) {
@@ -184,13 +198,15 @@ static void draw_node(ts_canvas *canvas, const ts_scene *scene, const ts_shown_r
     ts_mood_mark(canvas, ts_middle(roomy ? ts_cut_left(&box, 22) : box), fmin(fmin(box.h, box.w) - 4, 10), mood);
   const char *kind = tile->kind == TS_TILE_MEM ? "memory" : tile->core ? "core" : tile->at.row ? "tile" : "DDR";
   ts_style style = {fmin(box.h - 4, 11), theme->ink, TS_PLAIN, TS_CENTRE};
-  if (roomy && row && box.h >= 30)
+  bool named = row && (row->slots.count || row->channels.items[0]->fifo);
+  if (roomy && row && box.h >= 30 && (named || tile->kind != TS_TILE_MEM))
     ts_label(canvas, ts_cut_bottom(&box, box.h / 2),
              (ts_style){11, ts_fifo_colour(canvas, run, ts_row_fifo(row)), TS_BOLD, TS_CENTRE}, row->label);
   if (roomy)
     ts_label(canvas, box, style, ts_format(canvas->arena, "%s (%d, %d)", kind, tile->at.column, tile->at.row));
   else if (row)
-    ts_label(canvas, box, (ts_style){fmin(box.w / 4, style.size), theme->ink, TS_PLAIN, TS_CENTRE}, row->label);
+    ts_label(canvas, box, (ts_style){fmin(box.w / 4, style.size), theme->ink, TS_PLAIN, TS_CENTRE},
+             named ? row->label : kind);
 }
 
 void ts_draw_dataflow(ts_canvas *canvas, const ts_scene *scene, const ts_shown_run *run, ts_rect area) {

@@ -65,7 +65,11 @@ static void draw_title_bar(ts_canvas *canvas, const ts_scene *scene, ts_rect bar
   ts_cut_right(&bar, ts_label(canvas, bar, (ts_style){14, theme->ink, TS_MONO, TS_RIGHT}, time) + 16);
   const char *title = scene->caption.title ? scene->caption.title : scene->runs[0].title;
   ts_cut_left(&bar, ts_label(canvas, bar, (ts_style){17, theme->ink, TS_BOLD}, title) + 12);
-  ts_label(canvas, bar, (ts_style){13, theme->faint}, scene->runs[0].now->device->name);
+  const ts_moment *now = scene->runs[0].now;
+  ts_label(canvas, bar, (ts_style){13, theme->faint},
+           now->image->configs.count == 1
+               ? now->device->name
+               : ts_format(arena, "%s, with @%s loaded", now->device->name, now->config->name));
 }
 
 static void draw_caption(ts_canvas *canvas, const ts_scene *scene, ts_rect area) {

@@ -134,7 +134,7 @@ ts_point ts_actor_point(const ts_grid *grid, const ts_actor_state *actor) {
   const ts_tile_state *tile = ts_tile_state_at(grid->run->now, actor->at);
   if (actor->kind == TS_ACTOR_CORE)
     return ts_middle(ts_header_of(grid, tile));
-  if (actor->kind != TS_ACTOR_CHANNEL)
+  if (actor->kind != TS_ACTOR_CHANNEL || actor->row < 0)
     return ts_middle(ts_switch_box_at(grid, actor->at));
   const ts_row *row = &tile->rows.items[actor->row];
   ts_rect strip = ts_row_of(grid, tile, actor->row), card = ts_card_at(grid, actor->at);

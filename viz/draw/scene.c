@@ -16,8 +16,9 @@ void ts_assign_fifo_colours(ts_shown_run *run) {
   ts_arena_free(arena);
   run->colours = (ts_map){0};
   TS_VEC(const char *) all = {0}, distinct = {0};
-  TS_EACH(symbol, &run->last->config->symbols)
-    TS_PUSH(arena, &all, symbol->fifo);
+  TS_EACH(config, &run->last->image->configs)
+    TS_EACH(symbol, &config->symbols)
+      TS_PUSH(arena, &all, symbol->fifo);
   TS_EACH(actor, &run->last->actors)
     TS_PUSH(arena, &all, actor->kind == TS_ACTOR_CHANNEL ? actor->fifo : NULL);
   TS_EACH(name, &all)

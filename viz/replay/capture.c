@@ -39,6 +39,20 @@ static ts_loc core_loc(const ts_array *array, const ts_core_unit *unit) {
   return ts_actor_loc(array, &unit->actor);
 }
 
+static uint64_t locks_of(ts_array *array, const ts_channel *channel) {
+  ts_tile *tile = channel->actor.tile;
+  uint64_t locks = 0, visited = 0;
+  for (uint32_t id = channel->task.bd;
+       channel->state != TS_CHANNEL_IDLE && id < (uint32_t)tile->model->bds && tile->bds[id] && !(visited >> id & 1);) {
+    const ts_bd *bd = &ts_descriptor_decoded(array, tile, (int)id)->bd;
+    locks |= (uint64_t) !!bd->acquire_enable << bd->acquire_id % TS_MAX_LOCKS | (uint64_t) !!bd->release_value
+                                                                                    << bd->release_id % TS_MAX_LOCKS;
+    visited |= UINT64_C(1) << id;
+    id = bd->use_next ? bd->next : TS_MAX_BDS;
+  }
+  return locks;
+}
+
 static ts_actor_state actor_state(const ts_observation *seen, const ts_actor *actor) {
   ts_array *array = seen->array;
   ts_actor_state state = {ts_key_of(actor), actor->kind, actor->tile ? actor->tile->at : (ts_coord){-1, -1},
@@ -50,7 +64,9 @@ static ts_actor_state actor_state(const ts_observation *seen, const ts_actor *ac
     state.direction = channel->direction;
     state.index = channel->index;
     state.words = ts_channel_words(channel);
-    state.fifo = channel->task.origin ? channel->task.origin->name : NULL;
+    state.locks = actor->tile->kind == TS_TILE_MEM ? locks_of(array, channel) : 0;
+    bool stale = channel->state == TS_CHANNEL_IDLE && array->image->configs.count > 1; // its task may be another's
+    state.fifo = channel->task.origin && !stale ? channel->task.origin->name : NULL;
     state.loc = ts_origin_loc(channel->transfer.origin);
     if (channel->state == TS_CHANNEL_MOVING)
       state.progress = (float)(channel->transfer.done + channel->mover.moved) / (float)channel->transfer.length;
@@ -170,11 +186,32 @@ static void add_slots(const ts_observation *seen, ts_moment *moment) {
   }
 }
 
+// A binary resets every channel of a tile, used or not, and an earlier configuration leaves its own behind.
+static bool is_in_use(const ts_moment *moment, const ts_actor_state *channel) {
+  bool used = channel->fifo || channel->mood != TS_MOOD_IDLE;
+  for (size_t i = 0; i < moment->routes.count && !used; i++) {
+    used = moment->routes.items[i].source == channel;
+    TS_EACH(sink, &moment->routes.items[i].sinks)
+      used |= *sink == channel;
+  }
+  return used;
+}
+
+static void seat_channels(const ts_observation *seen, ts_moment *moment) {
+  for (int i = 0; i < ts_tile_count(moment->device); i++)
+    moment->tiles[i].channels.count = 0;
+  TS_EACH(state, &moment->actors)
+    if (state->kind == TS_ACTOR_CHANNEL && is_in_use(moment, state)) {
+      TS_PUSH(seen->out, &tile_state(moment, state->at)->channels, state);
+      seat_channel(seen, moment, (const ts_channel *)seen->array->actors.items[state - moment->actors.items], state);
+    }
+}
+
 ts_moment *ts_capture(const ts_observation *seen, ts_focus focus) {
   ts_array *array = seen->array;
   ts_ledger_update(seen->ledger, array);
   ts_moment *moment = TS_NEW(seen->out, ts_moment);
-  *moment = (ts_moment){0, array->device, array->config};
+  *moment = (ts_moment){0, array->device, array->config, array->image};
   moment->tiles = TS_NEW_ARRAY(seen->out, ts_tile_state, ts_tile_count(array->device));
   for (int i = 0; i < ts_tile_count(array->device); i++) {
     ts_coord at = ts_tile_coord(array->device, i);
@@ -191,10 +228,8 @@ ts_moment *ts_capture(const ts_observation *seen, ts_focus focus) {
   }
   name_channels(moment);
   add_slots(seen, moment);
-  for (size_t i = 0; i < array->actors.count; i++)
-    if (array->actors.items[i]->kind == TS_ACTOR_CHANNEL)
-      seat_channel(seen, moment, (const ts_channel *)array->actors.items[i], &moment->actors.items[i]);
   ts_capture_routes(seen, moment);
+  seat_channels(seen, moment);
   ts_capture_detail(seen, moment, focus);
   return moment;
 }

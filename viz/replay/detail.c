@@ -91,6 +91,8 @@ static const char *doing(const ts_observation *seen, const ts_actor *actor, cons
                      channel->transfer.length);
   if (streams && (state->mood == TS_MOOD_BLOCKED) == (channel->direction == TS_S2MM))
     return "waits for DDR";
+  if (actor->kind == TS_ACTOR_CORE && state->mood == TS_MOOD_WORKING && !seen->array->at_rest)
+    return "is computing"; // the machine code shows where
   if (actor->kind == TS_ACTOR_ROUTER && state->mood == TS_MOOD_WORKING)
     return "is passing a packet on";
   return ts_describe_wait(seen->array, actor);

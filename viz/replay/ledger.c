@@ -182,6 +182,17 @@ void ts_ledger_watch(ts_ledger *ledger, ts_array *array) {
   ts_array_observe(array, &ledger->observer);
 }
 
+// A binary does not say what a lock counts, but a channel that releases it does.
+static ts_mood mood_at_unnamed(const ts_lock *lock) {
+  for (ts_direction direction = 0; direction < 2; direction++)
+    for (size_t i = 0; i < TS_COUNT(lock->tile->channels[direction]); i++) {
+      const ts_channel *channel = lock->tile->channels[direction][i];
+      if (channel && channel->transfer.release == lock && channel->transfer.acquire != lock)
+        return direction == TS_S2MM ? TS_MOOD_STARVED : TS_MOOD_BLOCKED;
+    }
+  return TS_MOOD_WAITING;
+}
+
 ts_mood ts_mood_of(const ts_ledger *ledger, const ts_array *array, const ts_actor *actor) {
   switch (actor->activity) {
   case TS_IDLE: return TS_MOOD_IDLE;
@@ -199,7 +210,9 @@ ts_mood ts_mood_of(const ts_ledger *ledger, const ts_array *array, const ts_acto
   if (actor->kind == TS_ACTOR_CHANNEL)
     return ((const ts_channel *)actor)->direction == TS_MM2S ? TS_MOOD_STARVED : TS_MOOD_BLOCKED;
   const ts_symbol *symbol = ts_lock_guard(ledger, array, actor->culprit)->symbol;
-  if (!symbol || symbol->role == TS_LOCK_PLAIN)
+  if (!symbol)
+    return mood_at_unnamed(actor->culprit);
+  if (symbol->role == TS_LOCK_PLAIN)
     return TS_MOOD_WAITING;
   return symbol->role == TS_LOCK_COUNTS_FULL ? TS_MOOD_STARVED : TS_MOOD_BLOCKED;
 }

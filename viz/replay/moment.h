@@ -24,9 +24,10 @@ typedef struct ts_actor_state {
   const char *fifo; // that a channel serves or a core waits for; or NULL
   ts_loc loc;
   ts_direction direction; // of a channel, as are the rest
-  int index, row;
-  float progress; // through its BD
+  int index, row;         // the latter is -1 for one that is not in use
+  float progress;         // through its BD
   uint64_t words;
+  uint64_t locks; // a bit for each that its chain of BDs takes or gives
 } ts_actor_state;
 
 enum { TS_SLOT_PREVIEW_BYTES = 32 };
@@ -113,7 +114,8 @@ typedef struct ts_focus {
 typedef struct ts_moment {
   uint64_t cycle;
   const ts_device *device;
-  const ts_config *config;
+  const ts_config *config; // which of the image's is loaded
+  const ts_image *image;
   ts_tile_state *tiles;          // by ts_tile_index
   TS_VEC(ts_actor_state) actors; // by key
   TS_VEC(ts_route) routes;
