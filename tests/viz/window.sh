@@ -8,10 +8,6 @@ read -r number <display
 export DISPLAY=":$number" SDL_VIDEODRIVER=x11 SDL_FRAMEBUFFER_ACCELERATION=0 SDL_VIDEO_X11_XRANDR=0
 export DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled:
 
-"$TILESIM" view "$SOURCE/examples/add_one/design.mlir" --size 1200x760 &
-viewer=$!
-window=$(timeout 60 xdotool search --sync --onlyvisible --name 'cycle 0 of')
-
 expect() {
   for _ in $(seq 1500); do
     title=$(xdotool getwindowname "$window")
@@ -23,6 +19,19 @@ expect() {
 }
 click() { xdotool mousemove --window "$window" "$1" "$2" click 1; }
 
+# A run that is still being computed.
+"$TILESIM" view "$SOURCE/tests/viz/endless.mlir" --max-cycles 100000000000 2>said &
+viewer=$!
+window=$(timeout 60 xdotool search --sync --onlyvisible --name 'cycle 0 of .* so far')
+xdotool windowfocus --sync "$window"
+xdotool key End
+expect 'cycle [1-9][0-9]* of .* so far'
+kill $viewer # which closes the window
+wait $viewer || grep -q 'interrupted after' said
+
+"$TILESIM" view "$SOURCE/examples/add_one/design.mlir" --size 1200x760 &
+viewer=$!
+window=$(timeout 60 xdotool search --sync --onlyvisible --name 'cycle 0 of')
 xdotool windowfocus --sync "$window"
 last=$(xdotool getwindowname "$window" | sed -E 's/.* of ([0-9]+).*/\1/')
 xdotool key Right Right Right Left
@@ -54,13 +63,3 @@ expect 'tile \(0, 0\)'
 
 xdotool keydown q # the window may be gone before the key comes up
 wait $viewer
-
-# A run that is still being computed.
-"$TILESIM" view "$SOURCE/tests/viz/endless.mlir" --max-cycles 100000000000 2>said &
-viewer=$!
-window=$(timeout 60 xdotool search --sync --onlyvisible --name 'cycle 0 of .* so far')
-xdotool windowfocus --sync "$window"
-xdotool key End
-expect 'cycle [1-9][0-9]* of .* so far'
-xdotool key q
-wait $viewer || grep -q 'interrupted after' said
