@@ -2,7 +2,6 @@
 // The clone of owner/name is the folder owner+name, or owner+name/repo.
 #include "benchmarks/bench.h"
 #include "benchmarks/machine_native.h"
-#include "sim/core/cpu/cpu.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -105,9 +104,10 @@ static void measure_design(bench *run, const design *each) {
     return;
   bench_result one = bench_tilesim_run(run, BENCH_REPEATS, arguments);
   bench_figure(each->name, one.bundles / one.simulate_s / 1e6, "million bundles a second");
-  if (each->measure == AGAINST_NATIVE && ts_host_simd() == TS_SIMD_AVX512)
+  double native = each->measure == AGAINST_NATIVE ? native_seconds_per_bundle(INT8_4X8X8, 1) : 0;
+  if (native > 0)
     bench_at_most(run, "  the whole run, time over the native int8 loop", 1e9 * one.simulate_s / one.bundles,
-                  1e9 * native_seconds_per_bundle(native_int8_4x8x8, 1), "ns a bundle", 10);
+                  1e9 * native, "ns a bundle", 10);
   if (each->measure != THREADS)
     return;
   compare_threads(run, arguments, "1");

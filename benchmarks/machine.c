@@ -1,27 +1,26 @@
 // Multiply-accumulate loops in machine code, against the stepper and against the same arithmetic in native code.
 #include "benchmarks/bench.h"
 #include "benchmarks/machine_native.h"
-#include "sim/core/cpu/cpu.h"
 
-enum { BUNDLES = 8, TRIPS = 32, ROUNDS = 60000, STEPPED_ROUNDS = 500 };
+enum { BUNDLES = 8, TRIPS = 32, ROUNDS = 20000, STEPPED_ROUNDS = 500 };
 
 typedef struct loop {
   const char *name, *device;
   const char *loads, *multiply; // formats: of two register numbers, and of four
   int accumulators;
   uint32_t configuration, fill;
-  native_loop *native;
+  native_kind native;
 } loop;
 
 #define WIDE_LOADS "vldb x%d, [p1], #64; vlda x%d, [p0], #64"
 // clang-format off
 static const loop loops[] = {
   {"npu1 int8", "npu1", "vldb wl%d, [p1], #32; vlda wl%d, [p0], #32", "vmac cm%d, cm%d, x%d, x%d, r0", 8, 0x308,
-   0x12fe7d83, native_int8_4x8x8},
-  {"npu2 int8", "npu2", WIDE_LOADS, "vmac dm%d, dm%d, x%d, x%d, r0", 4, 0x308, 0x12fe7d83, native_int8_8x8x8},
-  {"npu2 bf16", "npu2", WIDE_LOADS, "vmac.f dm%d, dm%d, x%d, x%d, r0", 4, 0x3c, 0x3f9abe55, native_bf16_32},
+   0x12fe7d83, INT8_4X8X8},
+  {"npu2 int8", "npu2", WIDE_LOADS, "vmac dm%d, dm%d, x%d, x%d, r0", 4, 0x308, 0x12fe7d83, INT8_8X8X8},
+  {"npu2 bf16", "npu2", WIDE_LOADS, "vmac.f dm%d, dm%d, x%d, x%d, r0", 4, 0x3c, 0x3f9abe55, BF16_32},
   {"npu2 bfp16", "npu2", "vldb.pop.576 ex%d, [p1, lf1, r25]; vlda.pop.576 ex%d, [p0, lf0, r24]",
-   "vmac.f dm%d, dm%d, ex%d, ex%d, r0", 4, 0x30c, 0x7e837d81, native_bfp16_8x8x8},
+   "vmac.f dm%d, dm%d, ex%d, ex%d, r0", 4, 0x30c, 0x7e837d81, BFP16_8X8X8},
 };
 // clang-format on
 
@@ -63,11 +62,12 @@ static double seconds_per_bundle(bench *run, const loop *each, int rounds, const
 void bench_machine(bench *run) {
   for (const loop *each = loops; each < loops + TS_COUNT(loops); each++) {
     double fast = 1e9 * seconds_per_bundle(run, each, ROUNDS, "fast");
-    if (ts_host_simd() == TS_SIMD_AVX512)
-      bench_at_most(run, ts_format(&run->arena, "%s loop, time over native code", each->name), fast,
-                    1e9 * native_seconds_per_bundle(each->native, each->fill), "ns a bundle", 6);
+    double native = 1e9 * native_seconds_per_bundle(each->native, each->fill);
+    if (native > 0)
+      bench_at_most(run, ts_format(&run->arena, "%s loop, time over native code", each->name), fast, native,
+                    "ns a bundle", 6);
     else
-      bench_figure(ts_format(&run->arena, "%s loop (the native one needs AVX-512)", each->name), fast, "ns a bundle");
+      bench_figure(ts_format(&run->arena, "%s loop (the native one needs AVX2)", each->name), fast, "ns a bundle");
     if (each == loops)
       bench_at_least(run, ts_format(&run->arena, "%s loop, speed over the stepper's", each->name),
                      1e9 * seconds_per_bundle(run, each, STEPPED_ROUNDS, "reference"), fast, "ns a bundle", 20);

@@ -1,118 +1,26 @@
 #include "benchmarks/machine_native.h"
 
 #include "benchmarks/bench.h"
+#include "sim/core/cpu/cpu.h"
 #include "support/clock.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { BUNDLES = 8, TRIPS = 500000, MEMORY_BYTES = 1 << 14 };
+enum { TRIPS = 200000 };
 
-struct native_core {
-  _Alignas(64) uint8_t vectors[8][64];
-  int32_t accumulators[8][64];
-  uint8_t columns[64]; // for each column of b, where its first four terms are
-  uint32_t memory[(MEMORY_BYTES + 128) / 4];
-  uint8_t exponents[8][8];
-};
-
+static native_loop *loop_for_host(native_kind kind) {
 #ifdef __x86_64__
-#include <immintrin.h>
-
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vnni")))
-#define INLINE AVX512 static inline __attribute__((always_inline))
-
-INLINE void load(native_core *core, int vector, uint32_t *pointer, size_t bytes) {
-  const uint8_t *from = (const uint8_t *)core->memory + *pointer % MEMORY_BYTES;
-  *pointer += bytes;
-  if (bytes == 32) {
-    _mm256_store_si256((void *)core->vectors[vector], _mm256_load_si256((const void *)from));
-  } else if (bytes == 64) {
-    _mm512_store_si512(core->vectors[vector], _mm512_load_si512(from));
-  } else { // an exponent before each 8 values
-    __m512i low = _mm512_loadu_si512(from), high = _mm512_loadu_si512(from + 64);
-    __m512i values =
-        _mm512_set1_epi64(0x0807060504030201) + _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7) * 0x0909090909090909;
-    _mm512_store_si512(core->vectors[vector], _mm512_permutex2var_epi8(low, values, high));
-    _mm_storel_epi64((void *)core->exponents[vector],
-                     _mm512_castsi512_si128(_mm512_permutexvar_epi8(_mm512_set1_epi64(0x3f362d241b120900), low)));
-  }
-}
-
-// Adds two rows of products to each sum. The instruction takes a as unsigned, so 128 is added to it and taken out.
-INLINE void add_products(native_core *core, __m512i a, __m512i b, __m512i *sums, int count) {
-  __m512i columns = _mm512_load_si512(core->columns), offset = _mm512_set1_epi8(INT8_MIN);
-  __m512i early = _mm512_permutexvar_epi8(columns, b),
-          late = _mm512_permutexvar_epi8(columns | _mm512_set1_epi8(32), b);
-  __m512i excess = _mm512_dpbusd_epi32(_mm512_dpbusd_epi32(_mm512_setzero_si512(), offset, early), offset, late);
-#pragma GCC unroll 4
-  for (int i = 0; i < count; i++) {
-    __m512i rows = _mm512_mask_set1_epi32(_mm512_set1_epi32(4 * i), 0xff00, 4 * i + 2);
-    __m512i sum = _mm512_dpbusd_epi32(sums[i], _mm512_permutexvar_epi32(rows, a ^ offset), early);
-    sum = _mm512_dpbusd_epi32(sum, _mm512_permutexvar_epi32(rows | _mm512_set1_epi32(1), a ^ offset), late);
-    sums[i] = _mm512_sub_epi32(sum, excess);
-  }
-}
-
-INLINE __m256i half(native_core *core, int vector, int which) {
-  return _mm256_load_si256((const __m256i *)core->vectors[vector] + which);
-}
-INLINE __m512i whole(native_core *core, int vector) { return _mm512_load_si512(core->vectors[vector]); }
-
-INLINE void int8_4x8x8(native_core *core, int i, int a, int b) {
-  add_products(core, _mm512_castsi256_si512(half(core, a, 0)),
-               _mm512_inserti64x4(_mm512_castsi256_si512(half(core, b, 0)), half(core, b, 1), 1),
-               (__m512i *)core->accumulators[i], 2);
-}
-
-INLINE void int8_8x8x8(native_core *core, int i, int a, int b) {
-  add_products(core, whole(core, a), whole(core, b), (__m512i *)core->accumulators[i % 4], 4);
-}
-
-INLINE void bf16_32(native_core *core, int i, int a, int b) {
-  __m512 *sums = (__m512 *)core->accumulators[i % 4];
-#pragma GCC unroll 2
-  for (int which = 0; which < 2; which++)
-    sums[which] =
-        _mm512_fmadd_ps((__m512)_mm512_slli_epi32(_mm512_cvtepu16_epi32(half(core, a, which)), 16),
-                        (__m512)_mm512_slli_epi32(_mm512_cvtepu16_epi32(half(core, b, which)), 16), sums[which]);
-}
-
-INLINE void bfp16_8x8x8(native_core *core, int i, int a, int b) {
-  __m512i products[4] = {0};
-  add_products(core, whole(core, a), whole(core, b), products, 4);
-  __m512 of_a = _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadl_epi64((void *)core->exponents[a])));
-  __m512 of_b = _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_set1_epi64x(*(int64_t *)core->exponents[b]))) - 266;
-  __m512 *sums = (__m512 *)core->accumulators[i % 4];
-#pragma GCC unroll 4
-  for (int pair = 0; pair < 4; pair++) {
-    __m512i rows = _mm512_mask_set1_epi32(_mm512_set1_epi32(2 * pair), 0xff00, 2 * pair + 1);
-    sums[pair] += _mm512_scalef_ps(_mm512_cvtepi32_ps(products[pair]), _mm512_permutexvar_ps(rows, of_a) + of_b);
-  }
-}
-
-#define LOOP(multiply, bytes)                                                                                          \
-  AVX512 void native_##multiply(native_core *core, long trips) {                                                       \
-    for (uint32_t pointers[2] = {0, MEMORY_BYTES / 2}; trips--;) {                                                     \
-      __asm__ volatile("" ::: "memory");                                                                               \
-      _Pragma("GCC unroll 8") for (int i = 0; i < BUNDLES; i++) {                                                      \
-        multiply(core, i, i % 4, 4 + i % 4);                                                                           \
-        load(core, (i + 2) % 4, &pointers[0], bytes);                                                                  \
-        load(core, 4 + (i + 2) % 4, &pointers[1], bytes);                                                              \
-      }                                                                                                                \
-    }                                                                                                                  \
-  }
-#else
-#define LOOP(multiply, bytes)                                                                                          \
-  void native_##multiply(native_core *core, long trips) { (void)core, (void)trips; }
+  if (ts_host_simd() != TS_SIMD_NONE)
+    return (ts_host_simd() == TS_SIMD_AVX512 ? native_avx512_loops : native_avx2_loops)[kind];
 #endif
+  (void)kind;
+  return NULL;
+}
 
-LOOP(int8_4x8x8, 32)
-LOOP(int8_8x8x8, 64)
-LOOP(bf16_32, 64)
-LOOP(bfp16_8x8x8, 72)
-
-double native_seconds_per_bundle(native_loop *loop, uint32_t fill) {
+double native_seconds_per_bundle(native_kind kind, uint32_t fill) {
+  native_loop *loop = loop_for_host(kind);
+  if (!loop)
+    return 0;
   native_core core = {0};
   for (size_t i = 0; i < sizeof core.columns; i++)
     core.columns[i] = i % 4 * 8 + i / 4 % 8;
@@ -124,5 +32,5 @@ double native_seconds_per_bundle(native_loop *loop, uint32_t fill) {
     loop(&core, TRIPS);
     best = fmin(best, ts_seconds() - start);
   }
-  return best / TRIPS / BUNDLES;
+  return best / TRIPS / NATIVE_BUNDLES;
 }

@@ -2,6 +2,8 @@
 //
 // The costs add up: there is no schedule. They are what an op adds to a loop body on average, once the compiler has
 // filled issue slots and overlapped latencies. Address arithmetic and register moves are free.
+//
+// Not modelled: register spills, bank conflicts, and what a compiler would vectorise.
 #pragma once
 
 #include "models/device.h"

@@ -3,6 +3,8 @@
 // Objectfifos must be lowered, buffers must have addresses and locks ids. What is cheap to run: a small memref.alloca
 // that is only loaded and stored at constant indices lives in registers, and an scf.index_switch whose cases only yield
 // is one table lookup. Together they make a rotating counter that picks a buffer or a lock.
+//
+// Not compiled: recursion, memory of dynamic size, and rounding other than to nearest even (all refused).
 #pragma once
 
 #include "compiler/ir/ir.h"

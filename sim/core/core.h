@@ -8,6 +8,8 @@
 //   ts_core_run(core, limit) ──► the program retries its ts_core_request, which now succeeds
 //
 // Results and cycles must not depend on the limits. The reference engine passes `cycle + 1`.
+//
+// Not modelled: when, between two requests, a core's accesses to memory happen. Only a race could tell.
 #pragma once
 
 #include "models/image.h"

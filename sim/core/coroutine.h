@@ -13,6 +13,8 @@ typedef struct ts_coroutine {
   void (*function)(void);
   bool entered; // clear it to abandon a call
   jmp_buf inside, outside;
+  const void *outer_stack; // for AddressSanitizer, which has to be told of each switch
+  size_t outer_bytes;
 } ts_coroutine;
 
 bool ts_coroutine_open(ts_coroutine *routine, void (*function)(void)); // false if there is no memory

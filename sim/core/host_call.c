@@ -1,12 +1,10 @@
 // Calls from a core's MLIR body into host kernels.
 #include "models/kernel_estimate.h"
 #include "sim/core/coroutine.h"
-#include "sim/core/host_kernel.h"
+#include "sim/core/host_arguments.h"
 
 #include <dlfcn.h>
 #include <ffi.h>
-
-enum { MARGIN_BYTES = 64 };
 
 typedef struct callee {
   void (*function)(void); // NULL: it is only a cost
@@ -28,14 +26,12 @@ struct ts_callees {
 
   callee *current;
   call_state state;
-  uint64_t values[TS_MOST_KERNEL_ARGUMENTS], result;
-  uint32_t addresses[TS_MOST_KERNEL_ARGUMENTS];
-  TS_VEC(uint8_t) before;                                  // the arguments' bytes
-  uint8_t margins[TS_MOST_KERNEL_ARGUMENTS][MARGIN_BYTES]; // and those that follow each
-  TS_VEC(uint8_t) events;                                  // that the call has raised
-  size_t next_event;                                       // to pass on
-  uint64_t end;                                            // the call's last cycle, once it has returned
-  ts_coroutine own_stack;                                  // of a kernel that blocks
+  ts_host_arguments arguments;
+  uint64_t result;
+  TS_VEC(uint8_t) events; // that the call has raised
+  size_t next_event;      // to pass on
+  uint64_t end;           // the call's last cycle, once it has returned
+  ts_coroutine own_stack; // of a kernel that blocks
 };
 
 // Kernels call back without any handle, so the call in progress has to be found from the thread.
@@ -96,96 +92,20 @@ static struct ts_callees *callees_of(ts_core *core) {
   ts_callees_free(core);
   ts_arena arena = {0};
   struct ts_callees *calls = TS_NEW(&arena, struct ts_callees);
-  *calls = (struct ts_callees){.core = core, .program = core->program, .arena = arena};
+  *calls = (struct ts_callees){.core = core, .program = core->program, .arena = arena, .arguments = {&calls->site}};
   calls->callees = TS_NEW_ARRAY(&calls->arena, callee, core->program->kernels.count);
   calls->copies = TS_NEW_ARRAY(&calls->arena, void *, core->host_kernels ? core->host_kernels->libraries.count : 0);
   return core->callees = calls;
 }
 
-// The bytes of a memref argument, if they are all in one window.
-static uint32_t watched_bytes(const struct ts_callees *calls, size_t index) {
-  const ts_parameter *parameter = &calls->site.kernel->parameters.items[index];
-  bool whole = parameter->kind == TS_PARAMETER_MEMREF &&
-               ts_core_memory(calls->core, calls->addresses[index], parameter->shape.bytes);
-  return whole ? parameter->shape.bytes : 0;
-}
-
-static void save_arguments(struct ts_callees *calls) {
-  calls->before.count = 0;
-  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
-    uint32_t bytes = watched_bytes(calls, i);
-    TS_RESERVE(&calls->arena, &calls->before, calls->before.count + bytes);
-    if (bytes)
-      memcpy(calls->before.items + calls->before.count, (void *)calls->values[i], bytes);
-    calls->before.count += bytes;
-  }
-}
-
-// An argument was written where its bytes changed, and otherwise read. Without `before`, it counts as read.
-static void note_arguments(struct ts_callees *calls, const uint8_t *before) {
-  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
-    uint32_t bytes = watched_bytes(calls, i), low = 0, high = bytes;
-    const uint8_t *after = (const uint8_t *)calls->values[i];
-    bool changed = before && bytes && memcmp(before, after, bytes) != 0;
-    while (changed && before[low] == after[low])
-      low++;
-    while (changed && before[high - 1] == after[high - 1])
-      high--;
-    if (bytes)
-      ts_core_touch(calls->core, (ts_touch){changed ? TS_TOUCH_WRITE : TS_TOUCH_READ, calls->addresses[i] + low,
-                                            calls->addresses[i] + high, !changed, calls->site.loc});
-    before += before ? bytes : 0;
-  }
-}
-
-// How many bytes after an argument no argument reaches.
-static uint32_t margin_of(const struct ts_callees *calls, size_t index) {
-  uint32_t bytes = watched_bytes(calls, index), end = calls->addresses[index] + bytes, margin = MARGIN_BYTES;
-  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
-    uint32_t start = calls->addresses[i], length = watched_bytes(calls, i);
-    if (calls->site.kernel->parameters.items[i].kind == TS_PARAMETER_MEMREF && (!length || start + length > end))
-      margin = start > end ? TS_MIN(margin, start - end) : 0;
-  }
-  return bytes && ts_core_memory(calls->core, calls->addresses[index], bytes + margin) ? margin : 0;
-}
-
-static void save_margins(struct ts_callees *calls) {
-  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
-    uint32_t margin = margin_of(calls, i);
-    if (margin)
-      memcpy(calls->margins[i], (const uint8_t *)calls->values[i] + watched_bytes(calls, i), margin);
-  }
-}
-
-static void note_overruns(struct ts_callees *calls) {
-  for (size_t i = 0; i < calls->site.kernel->parameters.count; i++) {
-    uint32_t bytes = watched_bytes(calls, i), changed = margin_of(calls, i);
-    while (changed && calls->margins[i][changed - 1] == ((const uint8_t *)calls->values[i])[bytes + changed - 1])
-      changed--;
-    if (changed)
-      ts_core_touch(calls->core, (ts_touch){TS_TOUCH_OVERRUN, calls->addresses[i],
-                                            calls->addresses[i] + bytes + changed, true, calls->site.loc});
-  }
-}
-
 static void invoke(struct ts_callees *calls) {
-  // Designs repeat themselves, and copying every call's arguments can cost more than the kernel.
-  enum { FIRST_CALLS_WATCHED = 8, WATCH_EVERY = 61 };
-  uint64_t count = calls->site.count;
-  bool watched = calls->core->thorough || count <= FIRST_CALLS_WATCHED || count % WATCH_EVERY == 0;
-  bool alone = watched && !calls->current->blocks && !calls->core->in_company; // nothing else can write during the call
-  if (watched)
-    save_arguments(calls);
-  if (alone)
-    save_margins(calls);
+  ts_host_arguments_before(&calls->arguments, &calls->arena, !calls->current->blocks && !calls->core->in_company);
   void *pointers[TS_MOST_KERNEL_ARGUMENTS];
   for (unsigned i = 0; i < calls->current->interface.nargs; i++)
-    pointers[i] = &calls->values[i];
+    pointers[i] = &calls->arguments.values[i];
   calls->result = 0;
   ffi_call(&calls->current->interface, calls->current->function, &calls->result, pointers);
-  note_arguments(calls, watched ? calls->before.items : NULL);
-  if (alone)
-    note_overruns(calls);
+  ts_host_arguments_after(&calls->arguments);
   calls->state = RETURNED;
   calls->end = calls->core->cycle + (calls->current->blocks ? calls->current->cost : 0);
 }
@@ -213,9 +133,9 @@ static bool prepare_stack(struct ts_callees *calls) {
 
 static bool pass_arguments(struct ts_callees *calls, const ts_kernel *kernel, const uint64_t *arguments) {
   for (size_t i = 0; i < kernel->parameters.count; i++) {
-    calls->addresses[i] = calls->values[i] = arguments[i];
+    calls->arguments.addresses[i] = calls->arguments.values[i] = arguments[i];
     if (kernel->parameters.items[i].kind == TS_PARAMETER_MEMREF &&
-        !(calls->values[i] = (uintptr_t)ts_core_memory(calls->core, arguments[i], 1)))
+        !(calls->arguments.values[i] = (uintptr_t)ts_core_memory(calls->core, arguments[i], 1)))
       return ts_core_fault(calls->core, TS_FAULT, "out-of-bounds", calls->site.loc,
                            "argument %zu of '%s' is at 0x%x, outside the memory that the core can reach", i,
                            kernel->name, (unsigned)arguments[i]);

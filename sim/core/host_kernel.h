@@ -45,7 +45,7 @@ void ts_callees_free(ts_core *core);
 
 // The call that this thread is in, for reporting a crash.
 typedef struct ts_call_site {
-  const ts_core *core;
+  ts_core *core;
   const ts_kernel *kernel;
   const ts_loc *loc;
   uint64_t count; // calls of this kernel on this core so far, this one included

@@ -50,3 +50,27 @@ Test(kernel_events, span_the_call_on_both_engines) {
   json_decref(root);
   scratch_remove(&place);
 }
+
+Test(kernel_events, are_all_raised_by_kernels_that_block) {
+  scratch place = scratch_create();
+  scratch_write_text(&place, "k.cc",
+                     "extern \"C\" { void tilesim_put_cascade(const void *), tilesim_get_cascade(void *);\n"
+                     "void give(void) { for (int i = 1, word[16]; i <= 20; i++) { event0(); *word = i;\n"
+                     "tilesim_put_cascade(word); } event1(); }\n"
+                     "void take(int *sum) { for (int i = 0, word[16]; i < 20; i++) { tilesim_get_cascade(word);\n"
+                     "*sum += *word; } } }\n");
+  scratch_write_text(
+      &place, "d.mlir",
+      "aie.device(npu1) { %a = aie.tile(0, 2) %b = aie.tile(1, 2) aie.cascade_flow(%a, %b)\n"
+      "%sum = aie.buffer(%b) : memref<1xi32> = dense<0>\n"
+      "func.func private @give() func.func private @take(memref<1xi32>)\n"
+      "aie.core(%a) { affine.for %i = 0 to 3 { func.call @give() : () -> () } aie.end }\n"
+      "aie.core(%b) { affine.for %i = 0 to 3 { func.call @take(%sum) : (memref<1xi32>) -> () } aie.end } }");
+  scratch_write(&place, "sum.bin", &(int32_t){3 * 210}, 4);
+#define RUN_CASCADE "\"$TILESIM\" run d.mlir --kernel k.cc --expect sum=sum.bin "
+  cr_assert_eq(scratch_shell(&place,
+                             RUN_CASCADE "--trace t.json && " RUN_CASCADE "--engine reference --trace u.json && "
+                                         "cmp t.json u.json && test $(grep -o '\"event[01]\"' t.json | wc -l) = 63"),
+               0, "%s%s", place.out, place.err);
+  scratch_remove(&place);
+}

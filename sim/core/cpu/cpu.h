@@ -166,6 +166,8 @@ static inline const ts_lowered *ts_flight_instruction(const ts_cpu *cpu, const t
 // cpu.c
 ts_simd ts_host_simd(void);                      // the widest that this host has
 bool ts_cpu_create(ts_core *core, ts_simd simd); // ts_cpu_run and ts_cpu_call do this on first use
+
+// faults.c
 void ts_cpu_trap(ts_cpu *cpu, const ts_uop *uop, ts_trap_kind kind, uint32_t value);
 bool ts_cpu_report_trap(ts_cpu *cpu);
 // Stops the core with "`problem` at ADDRESS: DISASSEMBLY". Returns false.

@@ -1,6 +1,6 @@
 // Gives host registers to those of the bytecode, each for its whole lifetime, by a linear scan. Where there are too
 // few, the register that inner loops name least stays in memory.
-#include "sim/core/bytecode/native/translator.h"
+#include "sim/core/bytecode/native/writer.h"
 
 #include <stdlib.h>
 
@@ -9,19 +9,19 @@ enum { DEEPEST_WEIGHED = 12, WEIGHT_OF_WRITE = 3 };
 static const uint8_t integer_hosts[] = {RSI, RDI, R8, R9, R10, R11, RBP, R12, R13, R15};
 
 typedef struct scan {
-  ts_translator *t;
+  ts_native_writer *w;
   int32_t pc, function;
   uint64_t weight;
 } scan;
 
 static ts_lifetime *name(const scan *at, uint32_t reg, bool writes) {
-  ts_translator *t = at->t;
-  ts_register_kind kind = t->bytecode->register_kinds[reg];
-  ts_lifetime *life = t->lifetimes[reg];
+  ts_native_writer *w = at->w;
+  ts_register_kind kind = w->bytecode->register_kinds[reg];
+  ts_lifetime *life = w->lifetimes[reg];
   if (!life) {
-    life = t->lifetimes[reg] = TS_NEW(t->x86.arena, ts_lifetime);
+    life = w->lifetimes[reg] = TS_NEW(w->x86.arena, ts_lifetime);
     *life = (ts_lifetime){reg, writes && kind == TS_REGISTER_VALUE ? at->pc : at->function, .function = at->function};
-    TS_PUSH(t->x86.arena, &t->in_order, life);
+    TS_PUSH(w->x86.arena, &w->in_order, life);
   }
   life->last = at->pc;
   life->in_memory |= kind >= TS_REGISTER_INDIRECT || life->function != at->function;
@@ -50,33 +50,33 @@ static void name_operands(const scan *at, const ts_bc_instruction *in) {
 }
 
 static void keep_for_next_call(const scan *at) {
-  for (size_t i = at->t->in_order.count; i-- && at->t->in_order.items[i]->function == at->function;)
-    if (at->t->in_order.items[i]->first == at->function)
-      at->t->in_order.items[i]->last = at->pc;
+  for (size_t i = at->w->in_order.count; i-- && at->w->in_order.items[i]->function == at->function;)
+    if (at->w->in_order.items[i]->first == at->function)
+      at->w->in_order.items[i]->last = at->pc;
 }
 
 // Returns how many more loops each instruction is in than the one before.
-static int *find_loops(ts_translator *t) {
-  const ts_bc_instruction *code = t->bytecode->code.items;
-  int *entered = TS_NEW_ARRAY(t->x86.arena, int, t->bytecode->code.count + 1);
-  for (uint32_t pc = 0; pc < t->bytecode->code.count; pc++)
+static int *find_loops(ts_native_writer *w) {
+  const ts_bc_instruction *code = w->bytecode->code.items;
+  int *entered = TS_NEW_ARRAY(w->x86.arena, int, w->bytecode->code.count + 1);
+  for (uint32_t pc = 0; pc < w->bytecode->code.count; pc++)
     if (code[pc].opcode == TS_BC_JUMP || code[pc].opcode == TS_BC_LOOP) {
-      t->loop_ends[code[pc].target] = pc;
+      w->loop_ends[code[pc].target] = pc;
       entered[code[pc].target]++, entered[pc + 1]--;
     }
   return entered;
 }
 
 // What is live at the top of a loop is live all the way round it.
-static void extend_over_loops(ts_translator *t) {
-  int32_t count = (int32_t)t->bytecode->code.count, *next_top = TS_NEW_ARRAY(t->x86.arena, int32_t, count + 1);
+static void extend_over_loops(ts_native_writer *w) {
+  int32_t count = (int32_t)w->bytecode->code.count, *next_top = TS_NEW_ARRAY(w->x86.arena, int32_t, count + 1);
   next_top[count] = count;
   for (int32_t pc = count; pc--;)
-    next_top[pc] = t->loop_ends[pc] ? pc : next_top[pc + 1];
-  TS_EACH(each, &t->in_order) {
+    next_top[pc] = w->loop_ends[pc] ? pc : next_top[pc + 1];
+  TS_EACH(each, &w->in_order) {
     ts_lifetime *life = *each;
     for (int32_t top = next_top[life->first + 1]; !life->in_memory && top <= life->last; top = next_top[top + 1])
-      life->last = TS_MAX(life->last, (int32_t)t->loop_ends[top]);
+      life->last = TS_MAX(life->last, (int32_t)w->loop_ends[top]);
   }
 }
 
@@ -104,13 +104,13 @@ static void give_host(ts_lifetime **holders, ts_lifetime *life, const ts_lifetim
   holders[life->host = best] = life;
 }
 
-void ts_allocate_host_registers(ts_translator *t) {
-  const ts_bc_instruction *code = t->bytecode->code.items;
-  t->lifetimes = TS_NEW_ARRAY(t->x86.arena, ts_lifetime *, t->bytecode->registers.count);
-  t->loop_ends = TS_NEW_ARRAY(t->x86.arena, uint32_t, t->bytecode->code.count);
-  const int *entered = find_loops(t);
-  scan at = {t, .function = -1};
-  for (int depth = 0; at.pc < (int32_t)t->bytecode->code.count; at.pc++) {
+void ts_allocate_host_registers(ts_native_writer *w) {
+  const ts_bc_instruction *code = w->bytecode->code.items;
+  w->lifetimes = TS_NEW_ARRAY(w->x86.arena, ts_lifetime *, w->bytecode->registers.count);
+  w->loop_ends = TS_NEW_ARRAY(w->x86.arena, uint32_t, w->bytecode->code.count);
+  const int *entered = find_loops(w);
+  scan at = {w, .function = -1};
+  for (int depth = 0; at.pc < (int32_t)w->bytecode->code.count; at.pc++) {
     depth += entered[at.pc];
     at.weight = UINT64_C(1) << 3 * TS_MIN(depth, DEEPEST_WEIGHED);
     name_operands(&at, &code[at.pc]);
@@ -119,11 +119,11 @@ void ts_allocate_host_registers(ts_translator *t) {
     if (code[at.pc].opcode == TS_BC_END || code[at.pc].opcode == TS_BC_RETURN)
       at.function = at.pc;
   }
-  extend_over_loops(t);
-  if (t->in_order.count)
-    qsort(t->in_order.items, t->in_order.count, sizeof *t->in_order.items, by_start);
+  extend_over_loops(w);
+  if (w->in_order.count)
+    qsort(w->in_order.items, w->in_order.count, sizeof *w->in_order.items, by_start);
   ts_lifetime *holders[TS_X86_REGISTERS] = {0};
-  TS_EACH(life, &t->in_order)
+  TS_EACH(life, &w->in_order)
     if (!(*life)->in_memory)
-      give_host(holders, *life, (*life)->first > (*life)->function ? t->lifetimes[code[(*life)->first].a] : NULL);
+      give_host(holders, *life, (*life)->first > (*life)->function ? w->lifetimes[code[(*life)->first].a] : NULL);
 }

@@ -69,12 +69,10 @@ INLINE void store_lanes(ts_cpu *cpu, const ts_uop *u, int result_at, const void 
 LANE_OPERATIONS(8) LANE_OPERATIONS(16) LANE_OPERATIONS(32)
 PLAIN(vand, 32, a & b)
 PLAIN(vor, 32, a | b)
-    // clang-format on
 
-    // An integer in the same order as the bfloat16, with both zeros equal.
-    INLINE int16_t bf16_rank(uint16_t value) {
-  return (int16_t)(value & 0x8000 ? 0x8000 - value : value);
-}
+// An integer in the same order as the bfloat16, with both zeros equal.
+INLINE int16_t bf16_rank(uint16_t value) { return (int16_t)(value & 0x8000 ? 0x8000 - value : value); }
+// clang-format on
 INLINE bool bf16_ordered(uint16_t a, uint16_t b) { return ((a & 0x7fff) <= 0x7f80) & ((b & 0x7fff) <= 0x7f80); }
 INLINE bool bf16_less(uint16_t a, uint16_t b) { return (int)bf16_ordered(a, b) & (bf16_rank(a) < bf16_rank(b)); }
 INLINE bool bf16_not_less(uint16_t a, uint16_t b) { return (int)bf16_ordered(a, b) & (bf16_rank(a) >= bf16_rank(b)); }
@@ -154,11 +152,8 @@ static _Alignas(32) const uint8_t byte_numbers[64] = {EIGHT_FROM(0),  EIGHT_FROM
 
 // clang-format off
 ELEMENT_OPERATIONS(8) ELEMENT_OPERATIONS(16) ELEMENT_OPERATIONS(32) ELEMENT_OPERATIONS(64)
-    // clang-format on
-
-    OPERATION(vextbcst128) {
-  broadcast(BYTES(0), element_of(BYTES(1), WORD(2), 16), 16);
-}
+OPERATION(vextbcst128) { broadcast(BYTES(0), element_of(BYTES(1), WORD(2), 16), 16); }
+// clang-format on
 
 OPERATION(vshift) {
   cpu->shifted = true;
