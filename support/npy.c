@@ -50,9 +50,7 @@ static const char *parse_header(ts_arena *arena, const char *header, ts_shape *s
   unsigned long bytes = strlen(descr) > 3 ? strtoul(descr + 3, NULL, 10) : 0;
   if (sscanf(descr, "%*1['\"]%c%c", &endian, &kind) != 2 || !strchr("biufV", kind) || !bytes || bytes > 8)
     return "its elements are not plain numbers";
-  // ml_dtypes saves bfloat16 as two bytes of no type.
-  ts_element_kind kinds = kind == 'i' ? TS_ELEMENT_INT : kind == 'f' ? TS_ELEMENT_FLOAT : TS_ELEMENT_UINT;
-  shape->element = (ts_element){kind == 'V' && bytes == 2 ? TS_ELEMENT_BFLOAT : kinds, bytes};
+  shape->element = ts_numpy_element(kind, bytes);
   *order = (layout){endian == '>', *value_of(header, "fortran_order") == 'T'};
 
   int64_t *sizes = TS_NEW_ARRAY(arena, int64_t, HIGHEST_RANK);

@@ -80,17 +80,26 @@ static ts_binding *binding_of_kind(ts_session *session, const char *key, ts_para
   return NULL;
 }
 
+static int bind(ts_session *session, const char *key, ts_loan loan, ts_element element) {
+  ts_simulation *simulation = &session->simulation;
+  loan.binding = is_between_launches(session) ? binding_of_kind(session, key, TS_PARAMETER_MEMREF) : NULL;
+  if (loan.binding && !loan.data)
+    ts_error(&simulation->diags, TS_NOWHERE, "the memory for %s is NULL", loan.binding->name);
+  else if (loan.binding && ts_check_fit(simulation, loan.binding, NULL, (ts_shape){element, .bytes = loan.bytes}))
+    ts_borrow(&session->loans, simulation, loan);
+  return ts_session_status(session);
+}
+
 int ts_session_bind(ts_session *session, const char *key, void *data, size_t bytes) {
   return ts_session_bind_padded(session, key, data, bytes, 0);
 }
 
 int ts_session_bind_padded(ts_session *session, const char *key, void *data, size_t bytes, size_t spare) {
-  ts_binding *binding = is_between_launches(session) ? binding_of_kind(session, key, TS_PARAMETER_MEMREF) : NULL;
-  if (binding && !data)
-    ts_error(&session->simulation.diags, TS_NOWHERE, "the memory for %s is NULL", binding->name);
-  else if (binding && ts_check_fit(&session->simulation, binding, NULL, (ts_shape){.bytes = bytes}))
-    ts_borrow(&session->loans, &session->simulation, (ts_loan){binding, data, bytes, spare});
-  return ts_session_status(session);
+  return bind(session, key, (ts_loan){NULL, data, bytes, spare}, (ts_element){0});
+}
+
+int ts_session_bind_typed(ts_session *session, const char *key, void *data, size_t bytes, char kind, unsigned each) {
+  return bind(session, key, (ts_loan){NULL, data, bytes}, ts_numpy_element(kind, each));
 }
 
 int ts_session_has(ts_session *session, const char *key) {

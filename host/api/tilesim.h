@@ -42,6 +42,9 @@ void ts_session_close(ts_session *session);
 int ts_session_bind(ts_session *session, const char *key, void *data, size_t bytes);
 /* The same where `spare` more bytes follow: a transfer that runs into them gets a warning, and goes on. */
 int ts_session_bind_padded(ts_session *session, const char *key, void *data, size_t bytes, size_t spare);
+/* The same for elements of `each` bytes that must suit the design's, as those of a .npy file must. `kind` is NumPy's
+ * letter: 'i', 'u', 'f', or 'V' for bfloat16. */
+int ts_session_bind_typed(ts_session *session, const char *key, void *data, size_t bytes, char kind, unsigned each);
 int ts_session_has(ts_session *session, const char *key); /* 1 or 0 */
 int ts_session_set_scalar(ts_session *session, const char *key, int64_t value);
 void *ts_session_buffer(ts_session *session, const char *key, size_t *bytes); /* its memory; NULL on failure */

@@ -30,6 +30,10 @@ class Arrays(unittest.TestCase):
     def test_failures_are_exceptions(self) -> None:
         self.assertRaises(tilesim.Limit, tilesim.run, scale.design(), max_cycles=10)
         self.assertRaises(tilesim.Rejected, tilesim.run, scale.design(), X[:5])
+        for other in (np.int64, np.float32):
+            self.assertRaisesRegex(tilesim.Rejected, "convert the array", tilesim.run, scale.design(), X.astype(other))
+        self.assertRaises(TypeError, tilesim.from_bfloat16, [1.5])
+        self.assertEqual(tilesim.from_bfloat16(tilesim.to_bfloat16([1.5]).view("V2")), [1.5])
         self.assertRaisesRegex(tilesim.Rejected, "no option", tilesim.run, scale.design(), colour="red")
         with self.assertWarns(tilesim.Hazard), self.assertRaises(tilesim.Deadlock) as caught:
             tilesim.run(scale.design(1, 1000))

@@ -16,7 +16,13 @@ def to_bfloat16(values: ArrayLike) -> NDArray[np.uint16]:
 
 
 def from_bfloat16(bits: ArrayLike) -> NDArray[np.float32]:
-    return np.asarray(np.asarray(bits, np.uint32) << np.uint32(16)).view(np.float32)
+    """Takes integers, or an array of bfloat16 itself."""
+    given = np.asarray(bits)
+    if given.dtype.kind == "V" and given.itemsize == 2:
+        given = given.view(np.uint16)
+    if given.size and given.dtype.kind not in "iu":
+        raise TypeError(f"the bits of bfloat16 are integers, not {given.dtype}")
+    return np.asarray(given.astype(np.uint32) << np.uint32(16)).view(np.float32)
 
 
 def is_opaque(array: NDArray[Any]) -> bool:

@@ -1,7 +1,7 @@
 """libtilesim's functions, as tilesim.h declares them."""
 import ctypes
 import functools
-from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_uint64, c_void_p
+from ctypes import POINTER, c_char, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_uint64, c_void_p
 from typing import Any
 
 from . import installation
@@ -36,7 +36,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "session_open": (c_void_p, c_char_p, POINTER(c_char_p)),
     "session_open_bytes": (c_void_p, c_char_p, c_char_p, c_size_t, POINTER(c_char_p)),
     "session_close": (None, c_void_p),
-    "session_bind": (c_int, c_void_p, c_char_p, c_void_p, c_size_t),
+    "session_bind_typed": (c_int, c_void_p, c_char_p, c_void_p, c_size_t, c_char, c_uint),
     "session_has": (c_int, c_void_p, c_char_p),
     "session_set_scalar": (c_int, c_void_p, c_char_p, c_int64),
     "session_buffer": (c_void_p, c_void_p, c_char_p, POINTER(c_size_t)),

@@ -124,7 +124,7 @@ class Simulation:
         return bool(self._call("has", str(key).encode()))
 
     def bind(self, key: str | int, data: NDArray[Any] | int) -> None:
-        """An array is used in place, so the design's writes appear in it."""
+        """An array is used in place, so the design's writes appear in it. One of uint8 is raw bytes, of any type."""
         if isinstance(data, (int, np.integer)):
             if not -2**63 <= data < 2**64:
                 raise OverflowError(f"argument {key} does not fit 64 bits")
@@ -134,7 +134,8 @@ class Simulation:
                 and data.dtype.isnative and not data.dtype.hasobject:
             refuse_opaque(data)
             self._arrays[str(key)] = data
-            self._call("bind", str(key).encode(), data.ctypes.data, data.nbytes)
+            each = 0 if data.dtype == np.uint8 else data.itemsize
+            self._call("bind_typed", str(key).encode(), data.ctypes.data, data.nbytes, data.dtype.kind.encode(), each)
         else:
             raise TypeError(f"argument {key} must be an integer, or a numpy array of numbers that is writeable, "
                             "C-contiguous and in native byte order")

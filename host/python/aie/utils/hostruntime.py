@@ -10,7 +10,6 @@ import numpy as np
 import tilesim
 
 from .npukernel import NPUKernel
-from .tensors import Tensor
 from .trace.config import TraceConfig
 
 if TYPE_CHECKING:
@@ -44,6 +43,12 @@ def _log_launch(name: str, *figures: float) -> None:
             print(*figures, name.replace("\n", " "), file=log)
 
 
+def _raw(argument: Any) -> Any:
+    """A device takes the bytes of a tensor, whatever their type."""
+    whole = isinstance(argument, np.ndarray) and argument.flags.c_contiguous
+    return np.asarray(argument).reshape(-1).view(np.uint8) if whole else argument
+
+
 class HostRuntime:
     def __init__(self) -> None:
         self.chosen_device: Device | None = None
@@ -67,7 +72,7 @@ class HostRuntime:
 
     def run(self, kernel_handle: KernelHandle, args: Sequence[Any]) -> KernelResult:
         try:
-            result = kernel_handle.simulation.run(*(each.bits() if isinstance(each, Tensor) else each for each in args))
+            result = kernel_handle.simulation.run(*map(_raw, args))
         except tilesim.Error as error:
             _log_launch(kernel_handle.name, error.status, 0, 0, 0)
             raise
@@ -84,7 +89,7 @@ class HostRuntime:
         if trace.trace_after_last_tensor or trace.enable_ctrl_pkts:
             raise NotImplementedError("a trace goes to argument 4 here, with no control packets; or use `--trace`")
         packets = np.zeros(trace.trace_size // 4, np.uint32)
-        handle.simulation.bind(trace.DEFAULT_TRACE_BUFFER_INDEX, packets)
+        handle.simulation.bind(trace.DEFAULT_TRACE_BUFFER_INDEX, _raw(packets))
         result = self.run(handle, args)
         trace.write_trace(packets)
         return result

@@ -38,10 +38,6 @@ class Tensor(np.ndarray[Any, Any]):
     def __setitem__(self, index: Any, value: Any) -> None:
         self.numpy()[index] = _converted(value, self.dtype) if is_opaque(self) else value
 
-    def bits(self) -> NDArray[Any]:
-        """The same memory, with bfloat16 as uint16 where numpy has no such type."""
-        return self.numpy().view(np.uint16) if is_opaque(self) else self.numpy()
-
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array.view(np.ndarray)[()]
 

@@ -1,6 +1,7 @@
 """Several transfers over one tensor, one after another."""
 from __future__ import annotations
 
+import importlib
 from typing import Any, Callable, Sequence
 
 import numpy as np
@@ -34,3 +35,20 @@ class TensorAccessSequence(list[TensorAccessPattern], Accesses):
 
     def indices(self) -> NDArray[np.int64]:
         return np.concatenate([np.empty(0, np.int64), *(tap.indices() for tap in self)])
+
+    def animate(self, title: str | None = None, animate_access_count: bool = False) -> Any:
+        """A matplotlib animation, with a frame for each pattern."""
+        if len(self.tensor_dims) != 2:
+            raise ValueError("only accesses to a matrix can be drawn")
+        figure = importlib.import_module("matplotlib.figure").Figure()
+        figure.suptitle(title or "Accesses")
+        panels = figure.subplots(1 + animate_access_count, squeeze=False)[:, 0]
+        figure.set_layout_engine("constrained")
+
+        def draw(step: int) -> None:
+            for panel, name, grid, unused in zip(panels, ("order", "count"), self[step].accesses(), (-1, 0)):
+                panel.clear()
+                panel.set_title(f"Access {name} of step {step}")
+                panel.imshow(np.where(grid == unused, np.nan, grid))
+
+        return importlib.import_module("matplotlib.animation").FuncAnimation(figure, draw, len(self), interval=500)
