@@ -116,7 +116,9 @@ void ts_emit_walks(ts_emitter *emitter, ts_drafts *body, ts_loop loop) {
   emitter->free = true;
   ts_bc_instruction walks[MOST_WALKS], *walk = walks;
   paths so_far = {0};
-  for (ts_draft *draft = body->items; draft < body->items + body->count && walk < walks + MOST_WALKS; draft++) {
+  TS_EACH(draft, body) {
+    if (walk == walks + MOST_WALKS)
+      break;
     ts_bc_instruction *in = &draft->in;
     line offset;
     follow(emitter, &so_far, in);

@@ -29,7 +29,8 @@ static TS_ALWAYS_INLINE void move_some(ts_array *array, ts_channel *channel, uin
     words = 1;
   } else if (on_shim(channel)) {
     words = TS_MIN(words, TS_DDR_GRANT_WORDS);
-    ts_walk_prefetch(&channel->walk, words);
+    if (channel->walk.base) // a packet's header is sent even if its data is nowhere
+      ts_walk_prefetch(&channel->walk, words);
     ready = ts_ddr_grant(array, channel, words, ready + ts_jittered(array, 0));
   }
   start_job(array, channel, words, ready);
