@@ -53,6 +53,14 @@ static double time_worst_seek(bench *run, ts_viewer *viewer, const ts_replay *re
   return worst;
 }
 
+// In processor time, which other work on the machine disturbs less.
+static double widest_gap(const ts_replay *replay) {
+  double widest = 0;
+  for (size_t i = 1; i < replay->snapshot_count; i++)
+    widest = fmax(widest, replay->snapshots[i].seconds - replay->snapshots[i - 1].seconds);
+  return widest;
+}
+
 // Of a process and all below it, with shared pages counted once.
 static double memory_of(bench *run, long process) {
   double bytes = 0;
@@ -99,6 +107,7 @@ static void measure(bench *run, ts_run_request *request, const char *how, cairo_
                   time_worst_seek(run, &viewer, &showing.replay, cairo), FRAME_SECONDS, "s", 6);
     bench_figure(SAY("cycles"), (double)showing.replay.cycles / 1e6, "million");
     bench_figure(SAY("snapshots"), (double)showing.replay.snapshot_count, "");
+    bench_figure(SAY("the most simulation between two"), 1000 * widest_gap(&showing.replay), "ms");
     bench_figure(SAY("memory of all processes"), memory_of(run, getpid()) / 1e6, "MB");
     bench_figure(SAY("time to the first frame"), first_frame, "s");
     bench_figure(SAY("time until all can be seen"), opening, "s");

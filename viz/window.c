@@ -84,12 +84,13 @@ static bool pause_for(ts_viewer *viewer, double seconds, ts_diags *diags) {
   return viewer->quit || viewer->editions[0] + viewer->editions[1] != before;
 }
 
-// Returns false once a frame is due and no event is left.
+// Returns false once a frame is due and no event is left. With SDL_WaitEvent, an X11 message can reach the window after
+// it has closed, and that error ends the process.
 static bool next_event(ts_viewer *viewer, SDL_Event *event, bool *frame_due, ts_diags *diags) {
-  for (; !*frame_due && viewer->scene.unfinished; *frame_due = pause_for(viewer, FRAME_SECONDS / 2, diags))
-    if (SDL_PollEvent(event))
-      return true;
-  return *frame_due ? SDL_PollEvent(event) : SDL_WaitEvent(event);
+  for (; !SDL_PollEvent(event); *frame_due = pause_for(viewer, FRAME_SECONDS / 2, diags))
+    if (*frame_due)
+      return false;
+  return true;
 }
 
 static void run(ts_viewer *viewer, SDL_Window *window, double magnification, ts_diags *diags) {

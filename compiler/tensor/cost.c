@@ -1,5 +1,5 @@
 // What the parts of a tiled stage take, from the tables that the simulator runs on.
-#include "compiler/tensor/stage.h"
+#include "compiler/tensor/box.h"
 #include "models/body_costs.h"
 
 #include <math.h>
@@ -11,9 +11,7 @@ enum { CYCLES_A_STEP = 80, HAND_OVER_CYCLES = 16, BD_WORDS = 8 };
 static ts_lanes lanes_along(const int64_t *tile, int loop, int64_t most) {
   if (loop == TS_NO_LOOP)
     return (ts_lanes){loop, 1};
-  int64_t count = TS_MIN(tile[loop], most);
-  while (tile[loop] % count)
-    count--;
+  int64_t count = ts_divisor_of(tile[loop], most);
   return (ts_lanes){loop, count < most / 4 && tile[loop] <= 4 * most ? tile[loop] : count};
 }
 

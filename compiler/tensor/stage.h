@@ -140,7 +140,7 @@ bool ts_schedule_graph(ts_schedule *schedule);
 bool ts_describe_stage(ts_stage *stage, ts_arena *arena, ts_diags *diags);
 bool ts_plan_stage(ts_stage *stage, ts_arena *arena, ts_diags *diags);
 
-// layout.c
+// layout.c and box.c
 double ts_lay_out(const ts_stage *stage, const ts_tiling *tiling, ts_layout *layout);    // how far it is from fitting
 ts_placement ts_row_major(int rank, const int64_t *extents, const ts_type *aligned_for); // NULL: dense
 bool ts_is_dense(const ts_placement *placement, const ts_type *type);
@@ -191,8 +191,7 @@ typedef struct ts_costs {
 ts_costs ts_costs_of(const ts_stage *stage, const ts_layout *layout);
 static inline double ts_cycles_in(const ts_machine *machine, double ns) { return ns * machine->clock_mhz / 1000; }
 
-// estimate.c. A stage's cycles: in closed form, and more closely from a rehearsal of its objects' moves.
+// estimate.c and rehearse.c. A stage's cycles: in closed form, and more closely from a rehearsal of its objects' moves.
 double ts_estimate_cycles(const ts_layout *layout, const ts_costs *costs);
-// rehearse.c
 double ts_rehearsal_moves(const ts_layout *layout, const ts_costs *costs); // which its time on the host grows with
 double ts_rehearse(const ts_layout *layout, const ts_costs *costs);

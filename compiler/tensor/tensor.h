@@ -3,7 +3,7 @@
 //   read.c, tosa.c, linalg.c      ops to a graph, in which each tensor's element is an expression (graph.h)
 //   schedule.c                    the graph to stages, and a place in DDR for each tensor (stage.h)
 //   describe.c, search.c          a stage's loops and operands, and the choice of its tiling
-//   layout.c, cost.c              what follows from a tiling, and what each part of that takes
+//   layout.c, box.c, cost.c       what follows from a tiling, and what each part of that takes
 //   estimate.c, rehearse.c        the time of the whole: quickly, and closely
 //   write_*.c                     the stages as an aie design (writer.h)
 #pragma once

@@ -49,6 +49,7 @@ static bool keep_running(uint64_t cycle) {
 }
 
 static bool open_runs(session *user, const ts_run_request *requests, const char *const *titles, int count) {
+  enum { SNAPSHOTS_FOR_A_FILE = 32 }; // which seeks only once
   for (int i = 0; i < count; i++) {
     ts_run_request request = requests[i];
     if (i && request.design == requests->design)
@@ -59,6 +60,8 @@ static bool open_runs(session *user, const ts_run_request *requests, const char 
   }
   ts_catch_interrupt();
   for (int i = 0; i < count; i++) {
+    if (user->picture.path)
+      user->showings[i].replay.most_snapshots = SNAPSHOTS_FOR_A_FILE;
     user->showings[i].on_start = ts_catch_crashes;
     user->showings[i].go_on = keep_running;
     ts_showing_start(&user->showings[i], titles[i], &user->viewer);
