@@ -5,6 +5,8 @@
 // set. When time catches up with a pending core, the whole set runs in parallel if it is large enough; if not, that
 // core alone goes a little further while others gather. Each core still meets the array in its own step, in order of
 // cycle and rank, so none of this shows in the results.
+//
+// Not done: events and DMA copies while cores run. They stay on one thread, between batches.
 #include "sim/engine/fast.h"
 
 #include <string.h>

@@ -90,32 +90,60 @@ ROW_LOOP bool move_strided(ts_interp *interp, const ts_bc_instruction *in, size_
   }
 }
 
+enum { PANEL_COLUMNS = 16, PANEL_TERMS = 128 };
+
+// Adds the product of `terms` columns of a and rows of b to `count` columns of d. Packing them as 32 bits lets the host
+// multiply a whole vector at once.
+ROW_LOOP void add_panel(uint64_t *d, const uint64_t *a, const uint64_t *b, ts_matmul_shape shape, size_t terms,
+                        size_t count, bool floats) {
+  typedef uint32_t words __attribute__((vector_size(2 * PANEL_COLUMNS)));
+  typedef float reals __attribute__((vector_size(sizeof(words))));
+  union {
+    words halves[2];
+    uint32_t lanes[PANEL_COLUMNS];
+  } panel[PANEL_TERMS], sums = {0};
+  for (size_t k = 0; k < terms; k++, b += shape.n) {
+    panel[k].halves[0] = panel[k].halves[1] = (words){0};
+    EACH_LANE panel[k].lanes[i] = b[i];
+  }
+  for (size_t row = 0; row < shape.m; row++, d += shape.n, a += shape.m_stride) {
+    EACH_LANE sums.lanes[i] = d[i];
+    words low = sums.halves[0], high = sums.halves[1];
+    for (size_t k = 0; k < terms; k++) {
+      uint32_t x = a[k * shape.k_stride];
+      low = floats ? (words)((reals)low + ts_as_f32(x) * (reals)panel[k].halves[0]) : low + x * panel[k].halves[0];
+      high = floats ? (words)((reals)high + ts_as_f32(x) * (reals)panel[k].halves[1]) : high + x * panel[k].halves[1];
+    }
+    sums.halves[0] = low, sums.halves[1] = high;
+    EACH_LANE d[i] = sums.lanes[i];
+  }
+}
+
 ROW_LOOP void matmul(uint64_t *r, const ts_bc_instruction *in, const uint32_t *table) {
   ts_matmul_shape shape;
   memcpy(&shape, table, sizeof shape);
-  size_t count = shape.n;
+  uint64_t *d = memcpy(r + in->d, r + in->c, in->lanes * sizeof *r);
+  const uint64_t *a = r + in->a, *b = r + in->b;
+  bool floats = in->operation == TS_ADD_F32;
   unsigned width = in->width;
-  for (size_t row = 0; row < shape.m; row++) {
-    uint64_t *d = memcpy(r + in->d + row * count, r + in->c + row * count, count * sizeof *r);
-    const uint64_t *a = r + in->a + row * shape.m_stride, *b = r + in->b;
-    size_t k = 0, step = shape.k_stride;
-    if (in->operation == TS_ADD_F32) {
-      for (; k < shape.k; k++, b += count) {
-        float factor = ts_as_f32(a[k * step]);
-        EACH_LANE d[i] = ts_f32_bits(ts_as_f32(d[i]) + factor * ts_as_f32(b[i]));
+  size_t count = shape.n;
+  if (floats || width <= 32) {
+    for (size_t n = 0; n < shape.n; n += PANEL_COLUMNS)
+      for (size_t k = 0; k < shape.k; k += PANEL_TERMS) {
+        const uint64_t *x = a + k * shape.k_stride, *y = b + k * shape.n + n;
+        size_t terms = TS_MIN(shape.k - k, PANEL_TERMS), columns = TS_MIN(shape.n - n, PANEL_COLUMNS);
+        floats ? add_panel(d + n, x, y, shape, terms, columns, true)
+               : add_panel(d + n, x, y, shape, terms, columns, false);
       }
-      continue;
-    }
-    for (; k + 4 <= shape.k; k += 4, b += 4 * count) {
-      uint64_t a0 = a[k * step], a1 = a[(k + 1) * step], a2 = a[(k + 2) * step], a3 = a[(k + 3) * step];
-      EACH_LANE d[i] += a0 * b[i] + a1 * b[count + i] + a2 * b[2 * count + i] + a3 * b[3 * count + i];
-    }
-    for (; k < shape.k; k++, b += count) {
-      uint64_t factor = a[k * step];
-      EACH_LANE d[i] += factor * b[i];
-    }
-    EACH_LANE d[i] = ts_wrap(d[i], width);
+  } else {
+    for (size_t row = 0; row < shape.m; row++)
+      for (size_t k = 0; k < shape.k; k++) {
+        uint64_t x = a[row * shape.m_stride + k * shape.k_stride];
+        EACH_LANE d[row * count + i] += x * b[k * count + i];
+      }
   }
+  count = floats ? 0 : in->lanes;
+  EACH_LANE d[i] = ts_wrap(d[i], width);
 }
 
 static void repack(uint64_t *to, unsigned to_bits, const uint64_t *from, unsigned from_bits, size_t count) {
