@@ -32,15 +32,15 @@ static recipe function_recipe(ts_float_function function, ts_float_format format
 static recipe recipe_of(const ts_bc_instruction *in) {
   bool known = in->width == TS_F32 || in->width == TS_BF16;
   switch (in->opcode) {
-#define X(name)                                                                                                        \
-  case TS_##name##_F32: return (recipe){BINARY, X86_##name##SS, TS_F32, TS_F32};                                       \
-  case TS_##name##_BF16: return (recipe){BINARY, X86_##name##SS, TS_BF16, TS_BF16};
-    X(ADD)
-    X(SUB)
-    X(MUL)
-    X(DIV)
-#undef X
-        case TS_MAXIMUM_F32 : return function_recipe(TS_FLOAT_MAXIMUM, TS_F32);
+  case TS_ADD_F32: return (recipe){BINARY, X86_ADDSS, TS_F32, TS_F32};
+  case TS_SUB_F32: return (recipe){BINARY, X86_SUBSS, TS_F32, TS_F32};
+  case TS_MUL_F32: return (recipe){BINARY, X86_MULSS, TS_F32, TS_F32};
+  case TS_DIV_F32: return (recipe){BINARY, X86_DIVSS, TS_F32, TS_F32};
+  case TS_ADD_BF16: return (recipe){BINARY, X86_ADDSS, TS_BF16, TS_BF16};
+  case TS_SUB_BF16: return (recipe){BINARY, X86_SUBSS, TS_BF16, TS_BF16};
+  case TS_MUL_BF16: return (recipe){BINARY, X86_MULSS, TS_BF16, TS_BF16};
+  case TS_DIV_BF16: return (recipe){BINARY, X86_DIVSS, TS_BF16, TS_BF16};
+  case TS_MAXIMUM_F32: return function_recipe(TS_FLOAT_MAXIMUM, TS_F32);
   case TS_MINIMUM_F32: return function_recipe(TS_FLOAT_MINIMUM, TS_F32);
   case TS_FLOAT: return known ? function_recipe(in->variant, in->width) : (recipe){NONE};
   case TS_COMPARE_F32:
