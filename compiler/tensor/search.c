@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-  FEWEST_STARTS = 12,
+  FEWEST_STARTS = 8,
   MOST_STARTS = 60,
   CYCLES_A_START = 50000,
   MOVES = 800,
