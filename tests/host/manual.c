@@ -22,6 +22,8 @@ static void run_page(scratch *place, const char *page) {
   cr_expect(!strstr(place->err, "warning"), "%s: %s", page, place->err);
 }
 
+// The pages load the library into ordinary programs, which a sanitized one cannot be.
+#ifndef TS_SANITIZED
 Test(manual, every_command_runs) {
   glob_t pages;
   cr_assert(!glob(TS_SOURCE_DIR "/docs/*.md", 0, NULL, &pages) &&
@@ -38,6 +40,7 @@ Test(manual, every_command_runs) {
   cr_assert_geq(ran, 10);
   globfree(&pages);
 }
+#endif
 
 Test(manual, tuning_takes_a_slow_product_to_a_fast_one) {
   scratch place = scratch_create();
