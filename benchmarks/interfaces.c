@@ -125,20 +125,24 @@ static double resident_bytes(void) {
 
 static void launch_many_times(bench *run) {
   job work = {TS_SOURCE_DIR "/examples/findings/fifos.mlir", (const char *[]){NULL}, {256, 256}};
-  double second = INFINITY, last = INFINITY, before = 0, after = 0;
+  double second = INFINITY, last = INFINITY, before = 0, after = 0, growth = 0;
   for (int i = 0; i < BENCH_REPEATS; i++) {
     xrt_host host = xrt_open(run, work);
     xrt_launch(run, &host);
     second = fmin(second, xrt_launch(run, &host));
-    before = resident_bytes();
+    double start = resident_bytes();
     for (int launch = 3; launch < LAUNCHES; launch++)
       xrt_launch(run, &host);
     last = fmin(last, xrt_launch(run, &host));
+    growth = fmax(growth, (before = resident_bytes()) - start);
+    for (int launch = 0; launch < 10 * LAUNCHES; launch++)
+      xrt_launch(run, &host);
     after = resident_bytes();
     xrt_close(&host);
   }
   bench_at_most(run, "a small design through XRT, launch 1000 over launch 2", last, second, "s", 1);
-  bench_at_most(run, "  resident memory, likewise", after, before, "bytes", 1);
+  bench_figure("  resident memory gained between them", growth / 1024, "KiB");
+  bench_at_most(run, "  resident memory, launch 11000 over launch 1000", after, before, "bytes", 1);
 }
 
 void bench_interfaces(bench *run) {

@@ -1,24 +1,28 @@
 #include "support/arena.h"
 
+#include "support/pages.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 4 << 20 };
+// An arena that has grown large goes on in huge pages, which save most of its page faults and TLB misses.
+enum { FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 2 << 20 };
 
 struct ts_chunk {
   _Alignas(max_align_t) struct ts_chunk *next;
+  bool mapped;
 };
 
-static char *add_chunk(ts_arena *arena, size_t bytes) {
-  struct ts_chunk *chunk = calloc(1, sizeof *chunk + bytes);
+static char *add_chunk(ts_arena *arena, size_t bytes, bool mapped) {
+  struct ts_chunk *chunk = mapped ? (void *)ts_pages_map(LARGEST_CHUNK, true).data : calloc(1, sizeof *chunk + bytes);
   if (!chunk) {
     fputs("tilesim: error: out of memory\n", stderr);
     errno = ENOMEM;
     abort();
   }
-  chunk->next = arena->chunks;
+  *chunk = (struct ts_chunk){arena->chunks, mapped};
   arena->chunks = chunk;
   arena->total += bytes;
   return (char *)(chunk + 1);
@@ -29,14 +33,14 @@ static char *aligned(char *at, size_t alignment) { return (char *)(((uintptr_t)a
 void *ts_alloc_aligned(ts_arena *arena, size_t bytes, size_t alignment) {
 #ifdef __SANITIZE_ADDRESS__
   if (!arena->end) // so that it sees where each ends
-    return aligned(add_chunk(arena, bytes + (alignment > _Alignof(struct ts_chunk) ? alignment : 0)), alignment);
+    return aligned(add_chunk(arena, bytes + (alignment > _Alignof(struct ts_chunk) ? alignment : 0), false), alignment);
 #endif
   char *at = aligned(arena->next, alignment);
   if (TS_UNLIKELY(at >= arena->end || bytes > (size_t)(arena->end - at))) {
-    size_t chunk = TS_MIN(TS_MAX(arena->total, (size_t)FIRST_CHUNK), (size_t)LARGEST_CHUNK);
+    size_t chunk = TS_MIN(TS_MAX(arena->total, (size_t)FIRST_CHUNK), LARGEST_CHUNK - sizeof(struct ts_chunk));
     if (bytes + alignment > chunk / 2)
-      return aligned(add_chunk(arena, bytes + alignment), alignment);
-    arena->next = add_chunk(arena, chunk);
+      return aligned(add_chunk(arena, bytes + alignment, false), alignment);
+    arena->next = add_chunk(arena, chunk, arena->total >= LARGEST_CHUNK);
     arena->end = arena->next + chunk;
     at = aligned(arena->next, alignment);
   }
@@ -51,7 +55,7 @@ char *ts_resize_block(ts_arena *arena, char *block, size_t bytes) {
   struct ts_chunk *chunk = realloc(block ? arena->chunks : NULL, sizeof *chunk + bytes);
   if (!chunk)
     return NULL;
-  chunk->next = next;
+  *chunk = (struct ts_chunk){next};
   arena->chunks = chunk;
   return (char *)(chunk + 1);
 }
@@ -61,7 +65,10 @@ void ts_arena_free(ts_arena *arena) {
   *arena = (ts_arena){0}; // first, because an arena may live in one of its own chunks
   for (struct ts_chunk *next; chunk; chunk = next) {
     next = chunk->next;
-    free(chunk);
+    if (chunk->mapped)
+      ts_pages_unmap(&(ts_pages){(uint8_t *)chunk, LARGEST_CHUNK});
+    else
+      free(chunk);
   }
 }
 
