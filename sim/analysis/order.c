@@ -5,6 +5,8 @@ enum { QUEUE_LENGTH = 64, FEWEST_STAMPS = 4, FIRST_KNOWN = 4 };
 // Moments that wait to be handed over: a lock's units, a channel's tasks or tokens, a cascade's values.
 typedef struct ts_moments {
   ts_moment last;
+  ts_life *taker; // the last, and what it knows of the one that it took from
+  ts_moment *known;
   uint32_t first, end;
   struct {
     ts_moment moment;
@@ -40,10 +42,10 @@ static inline ts_moment publish(ts_order *order, ts_actor *actor) {
 static ts_moment *knowledge(ts_order *order, ts_life *learner, ts_life *of) {
   ts_moment *known;
   while ((known = &learner->known[of->id & learner->known_mask])->life && known->life != of) {
-    const ts_moment *old = learner->known, *end = old + learner->known_mask + 1;
+    ts_moment *old = learner->known, *end = old + learner->known_mask + 1;
     learner->known_mask += learner->known_mask + 1;
     learner->known = TS_NEW_ARRAY(&order->array->arena, ts_moment, learner->known_mask + 1);
-    for (; old < end; old++)
+    for (; old < end; (old++)->life = NULL) // a lock may point at the old place
       if (old->life)
         learner->known[old->life->id & learner->known_mask] = *old;
   }
@@ -147,15 +149,29 @@ static TS_NEVER_INLINE void notice_any_use(ts_order *order, const ts_event *even
   offer(queue, publish(order, event->actor), counts ? (int)event->amount : 0);
 }
 
+static TS_NEVER_INLINE void meet(ts_order *order, ts_actor *actor, ts_moments *queue, ts_moment moment) {
+  learn(order, actor, moment);
+  if (actor && moment.life && moment.life != actor->life)
+    queue->known = knowledge(order, queue->taker = actor->life, moment.life);
+}
+
 static void notice_acquire(ts_observer *observer, ts_array *array, const ts_event *event) {
   ts_order *order = (ts_order *)observer;
   ts_moments *queue = ((ts_lock *)event->subject)->history;
-  if (queue && !array->semaphores)
-    learn(order, event->actor, queue->last);
-  else if (queue && queue->first != queue->end && queue->entries[queue->first % QUEUE_LENGTH].units == event->amount)
-    learn(order, event->actor, queue->entries[queue->first++ % QUEUE_LENGTH].moment);
-  else
+  const ts_moment *moment;
+  if (queue && !array->semaphores) {
+    moment = &queue->last;
+  } else if (queue && queue->first != queue->end &&
+             queue->entries[queue->first % QUEUE_LENGTH].units == event->amount) {
+    moment = &queue->entries[queue->first++ % QUEUE_LENGTH].moment;
+  } else {
     notice_any_use(order, event);
+    return;
+  }
+  if (moment->life && queue->taker && queue->taker->actor == event->actor && queue->known->life == moment->life)
+    hand_over(order, queue->taker, queue->known, moment->position);
+  else
+    meet(order, event->actor, queue, *moment);
 }
 
 static void notice_release(ts_observer *observer, ts_array *array, const ts_event *event) {

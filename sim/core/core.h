@@ -152,13 +152,23 @@ static inline bool ts_core_request(ts_core *core, ts_request request) {
     return true;
   }
   bool posts = request.kind == TS_REQUEST_RELEASE || request.kind == TS_REQUEST_EVENT;
-  if (posts && core->posted_count < TS_MOST_POSTED) {
-    core->posted[core->posted_count++] = (ts_posted){core->cycle, request, core->touches.count};
+  ts_request *made = &core->request;
+  if ((posts &= core->posted_count < TS_MOST_POSTED)) {
+    ts_posted *posted = &core->posted[core->posted_count++];
+    posted->cycle = core->cycle;
+    posted->touches = core->touches.count;
+    made = &posted->request;
     core->cycle += request.kind == TS_REQUEST_RELEASE; // the stall of any lock request
-    return true;
   }
-  core->request = request;
-  return false;
+  // Field by field: a copy of the whole would wait for the stores that have just built it.
+  made->kind = request.kind;
+  made->index = request.index;
+  made->value = request.value;
+  made->tlast = request.tlast;
+  made->non_blocking = request.non_blocking;
+  made->refused = false;
+  made->loc = request.loc;
+  return posts;
 }
 
 // Notes an access for race detection. All of them must be noted before the next request.
