@@ -1,6 +1,8 @@
 """Grids of numbers as a PNG, one above the other: darker is greater, and white is never accessed."""
 import itertools
+import os
 import struct
+import tempfile
 import zlib
 from typing import Any, Sequence
 
@@ -28,6 +30,8 @@ def save_png(path: str, grids: Sequence[NDArray[np.int32]], visits: Any) -> None
                np.linspace(columns[0], columns[1], count, dtype=int)] = 0
     header = struct.pack(">IIBBBBB", pixels.shape[1], pixels.shape[0], 8, 0, 0, 0, 0)
     lines = np.pad(pixels, ((0, 0), (1, 0))).tobytes()
-    with open(path, "wb") as file:
-        file.write(b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", header) + _chunk(b"IDAT", zlib.compress(lines)))
-        file.write(_chunk(b"IEND", b""))
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(path) or ".") as folder:  # so that a full disk spoils nothing
+        with open(os.path.join(folder, "picture"), "wb") as file:
+            file.write(b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", header) + _chunk(b"IDAT", zlib.compress(lines)))
+            file.write(_chunk(b"IEND", b""))
+        os.replace(file.name, path)
