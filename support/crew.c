@@ -1,6 +1,7 @@
 #include "support/crew.h"
 
 #include "support/clock.h"
+#include "support/signal_stack.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -30,7 +31,7 @@ static void pass_time(unsigned spins) {
 }
 
 // One that misses the alarm sleeps through a single list.
-static void *help(void *argument) {
+static void help(void *argument) {
   ts_crew *crew = argument;
   while (!crew->dismissed) {
     work(crew);
@@ -44,16 +45,22 @@ static void *help(void *argument) {
       }
     }
   }
+}
+
+static void *start_helper(void *crew) {
+  ts_with_signal_stack(help, crew);
   return NULL;
 }
 
 static void call_helpers(ts_crew *crew, size_t wanted) {
-  if (!crew->process) {
+  if (crew->helper_count < TS_MIN(wanted, TS_MOST_HELPERS) && crew->process != getpid()) { // new, or in a fork
     crew->process = getpid();
+    crew->helper_count = 0;
+    crew->sleepers = 0;
     sem_init(&crew->alarm, 0, 0);
   }
   while (crew->helper_count < TS_MIN(wanted, TS_MOST_HELPERS) &&
-         !pthread_create(&crew->helpers[crew->helper_count], NULL, help, crew))
+         !pthread_create(&crew->helpers[crew->helper_count], NULL, start_helper, crew))
     crew->helper_count++;
   for (long left; crew->helper_count < wanted + crew->sleepers && take_one(&crew->sleepers, &left);)
     sem_post(&crew->alarm);

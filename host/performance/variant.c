@@ -2,6 +2,7 @@
 
 #include "host/report.h"
 #include "sim/analysis/usage.h"
+#include "support/signal_stack.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -12,6 +13,9 @@ typedef struct batch {
   bool (*go_on)(void *);
   void *context;
   atomic_bool stopped;
+  ts_variant *variants;
+  size_t count;
+  uint64_t threads_each;
 } batch;
 
 typedef struct variant_run {
@@ -78,14 +82,20 @@ static void run_variant(batch *all, ts_variant *variant, uint64_t threads) {
   ts_simulation_close(simulation);
 }
 
+static void take_share(void *context) {
+  batch *all = context;
+#pragma omp for schedule(dynamic)
+  for (size_t i = 0; i < all->count; i++)
+    if (may_go_on(all))
+      run_variant(all, &all->variants[i], all->threads_each);
+    else
+      all->variants[i].status = TS_LIMIT;
+}
+
 void ts_run_variants(ts_arena *arena, ts_variant *variants, size_t count, uint64_t threads, bool (*go_on)(void *),
                      void *context) {
-  batch all = {arena, go_on, context};
+  batch all = {arena, go_on, context, .variants = variants, .count = count, .threads_each = count > 1 ? 1 : threads};
   int workers = threads ? (int)threads : omp_get_max_threads();
-#pragma omp parallel for schedule(dynamic) num_threads(workers) if (count > 1)
-  for (size_t i = 0; i < count; i++)
-    if (may_go_on(&all))
-      run_variant(&all, &variants[i], count > 1 ? 1 : threads);
-    else
-      variants[i].status = TS_LIMIT;
+#pragma omp parallel num_threads(workers) if (count > 1)
+  ts_with_signal_stack(take_share, &all);
 }
