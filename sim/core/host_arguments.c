@@ -1,5 +1,8 @@
 #include "sim/core/host_arguments.h"
 
+#include "models/bytecode.h"
+#include "models/device.h"
+
 // The bytes of a memref argument, if they are all in one window.
 static uint32_t watched_bytes(const ts_host_arguments *call, size_t index) {
   const ts_parameter *parameter = &call->site->kernel->parameters.items[index];
@@ -66,11 +69,33 @@ static void note_overruns(ts_host_arguments *call) {
   }
 }
 
-void ts_host_arguments_before(ts_host_arguments *call, ts_arena *arena, bool alone) {
-  // Designs repeat themselves, and copying every call's arguments can cost more than the kernel.
+// Designs repeat themselves, and copying every call's arguments can cost more than the kernel.
+bool ts_host_arguments_are_watched(const ts_call_site *site) {
   enum { FIRST_CALLS_WATCHED = 8, WATCH_EVERY = 61 };
-  uint64_t count = call->site->count;
-  call->watched = call->site->core->thorough || count <= FIRST_CALLS_WATCHED || count % WATCH_EVERY == 0;
+  return site->core->thorough || site->count <= FIRST_CALLS_WATCHED || site->count % WATCH_EVERY == 0;
+}
+
+bool ts_core_shares_memory(const ts_core *core) {
+  size_t cores = 0;
+  TS_EACH(symbol, &core->config->symbols)
+    cores += symbol->kind == TS_SYMBOL_CORE;
+  if (cores > core->config->programs.count) // one is all machine code, and lists no buffers
+    return true;
+  TS_EACH(program, &core->config->programs) {
+    int window = ts_window_of(core->device, (ts_coord){program->col, program->row}, (ts_coord){core->col, core->row});
+    if (window < 0)
+      continue;
+    TS_EACH(buffer, &program->bytecode->buffers) {
+      bool in_its_tile = (buffer->address - core->window_base) >> core->window_shift == (uint32_t)window;
+      if (buffer->bytes && in_its_tile != (program == core->program))
+        return true;
+    }
+  }
+  return false;
+}
+
+void ts_host_arguments_before(ts_host_arguments *call, ts_arena *arena, bool alone) {
+  call->watched = ts_host_arguments_are_watched(call->site);
   call->margins_watched = call->watched && alone;
   if (call->watched)
     save_arguments(call, arena);

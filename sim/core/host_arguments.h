@@ -16,6 +16,11 @@ typedef struct ts_host_arguments {
   uint8_t margins[TS_MOST_KERNEL_ARGUMENTS][TS_MARGIN_BYTES]; // and those that follow each
 } ts_host_arguments;
 
-// `alone` says that nothing else can write to memory during the call.
+bool ts_host_arguments_are_watched(const ts_call_site *site);
+
+// Whether another core could write to the margins of this core's arguments.
+bool ts_core_shares_memory(const ts_core *core);
+
+// `alone` says that nothing else can write to the margins during the call.
 void ts_host_arguments_before(ts_host_arguments *call, ts_arena *arena, bool alone);
 void ts_host_arguments_after(ts_host_arguments *call); // notes the core's touches

@@ -23,6 +23,7 @@ struct ts_callees {
   ts_arena arena;
   callee *callees;
   void **copies; // of each library
+  enum { NOT_ASKED, KEEPS_TO_ITSELF, SHARES_MEMORY } privacy;
 
   callee *current;
   call_state state;
@@ -99,7 +100,7 @@ static struct ts_callees *callees_of(ts_core *core) {
 }
 
 static void invoke(struct ts_callees *calls) {
-  ts_host_arguments_before(&calls->arguments, &calls->arena, !calls->current->blocks && !calls->core->in_company);
+  ts_host_arguments_before(&calls->arguments, &calls->arena, !calls->current->blocks);
   void *pointers[TS_MOST_KERNEL_ARGUMENTS];
   for (unsigned i = 0; i < calls->current->interface.nargs; i++)
     pointers[i] = &calls->arguments.values[i];
@@ -112,12 +113,22 @@ static void invoke(struct ts_callees *calls) {
 
 static void invoke_running(void) { invoke(running); }
 
+// Otherwise a neighbour's write could pass for this kernel's overrun.
+static bool must_run_alone(struct ts_callees *calls) {
+  if (calls->current->blocks || !ts_host_arguments_are_watched(&calls->site))
+    return false;
+  if (calls->privacy == NOT_ASKED)
+    calls->privacy = ts_core_shares_memory(calls->core) ? SHARES_MEMORY : KEEPS_TO_ITSELF;
+  return calls->privacy == SHARES_MEMORY;
+}
+
 bool ts_host_call_go_on(ts_core *core) {
   struct ts_callees *calls = core->callees;
   if (calls->state != SUSPENDED)
     return true;
+  if ((core->call_deferred = core->in_company && must_run_alone(calls)))
+    return false;
   running = calls;
-  core->call_deferred = false;
   if (calls->current->blocks)
     ts_coroutine_resume(&calls->own_stack);
   else

@@ -92,7 +92,11 @@ static void run_pending(ts_array *array, ts_fast_state *state, const ts_core_uni
       units[0] = units[i], units[i] = first;
     }
   ts_crew_run(&array->crew, threads, run_job, array, taken);
-  memmove(units, units + taken, (state->pending.count = count - taken) * sizeof *units);
+  for (size_t i = 0; i < taken; i++)
+    if (state->pending.items[i]->core.call_deferred) // a call that must have no company
+      run_slice(array, state->pending.items[i], SHORTEST_SLICE);
+  units = state->pending.items;
+  memmove(units, units + taken, (state->pending.count -= taken) * sizeof *units);
 }
 
 void ts_batch_core_due(ts_array *array, ts_core_unit *unit) {
