@@ -1,6 +1,7 @@
 #include "sim/array/array.h"
 
 #include "sim/array/trace/tracer.h"
+#include "sim/core/host_kernel.h"
 
 #include <string.h>
 
@@ -147,7 +148,10 @@ static void reset(ts_array *array) {
       ts_channel_reset(array, (ts_channel *)actor);
       ((ts_channel *)actor)->control = ((ts_channel *)actor)->pad_value = 0;
       break;
-    case TS_ACTOR_CORE: ts_core_unit_reset(array, (ts_core_unit *)actor); break;
+    case TS_ACTOR_CORE:
+      ts_core_unit_reset(array, (ts_core_unit *)actor);
+      ts_callees_free(&((ts_core_unit *)actor)->core); // a load writes kernels' static data anew
+      break;
     case TS_ACTOR_ROUTER: ts_router_reset(array, (ts_router *)actor); break;
     case TS_ACTOR_CONTROL_PORT: ts_control_port_reset(array, (ts_control_port *)actor); break;
     case TS_ACTOR_TRACE: ts_trace_reset(array, actor); break;

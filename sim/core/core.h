@@ -124,7 +124,7 @@ typedef struct ts_core {
   uint64_t call_start;        // of the call in progress, or 0
   struct ts_interp *interp;   // of the MLIR body
   struct ts_cpu *cpu;         // of machine code
-  struct ts_callees *callees; // what `program->kernels` are bound to; they outlive a reset
+  struct ts_callees *callees; // what `program->kernels` are bound to; they outlive a reset, but not a load
 } ts_core;
 
 void ts_core_run(ts_core *core, uint64_t limit);

@@ -245,3 +245,21 @@ Test(command_line, lists_devices_and_teaches) {
   assert_says(place.out, "--kernel FILE");
   assert_says(place.out, "Examples:");
 }
+
+Test(command_line, loading_a_device_again_restarts_its_kernels_static_data) {
+  scratch_write_text(&place, "k.c", "void next(int *to) { static int count = 5; *to = ++count; }\n");
+  scratch_write_text(
+      &place, "d.mlir",
+      "module { aie.device(npu1) @counter { %shim = aie.tile(0, 0) %core = aie.tile(0, 2)\n"
+      "aie.objectfifo @out(%core, {%shim}, 1 : i32) : !aie.objectfifo<memref<1xi32>>\n"
+      "func.func private @next(memref<1xi32>)\n"
+      "aie.core(%core) { affine.for %i = 0 to 2 { %to = aie.objectfifo.acquire @out(Produce, 1) : memref<1xi32>\n"
+      "func.call @next(%to) : (memref<1xi32>) -> () aie.objectfifo.release @out(Produce, 1) } aie.end }\n"
+      "aie.runtime_sequence @take(%y : memref<2xi32>) { aiex.npu.dma_memcpy_nd(%y[0, 0, 0, 0][1, 1, 1, 2][0, 0, 0, "
+      "1])\n"
+      "{id = 0 : i64, metadata = @out} : memref<2xi32> aiex.npu.dma_wait {symbol = @out} } }\n"
+      "aie.device(npu1) { aie.runtime_sequence(%y : memref<2xi32>) {\n"
+      "aiex.configure @counter { aiex.run @take(%y) : (memref<2xi32>) } } } }\n");
+  scratch_write(&place, "y.bin", (int32_t[]){6, 7}, 8);
+  cr_assert_eq(scratch_tilesim(&place, "run d.mlir --kernel k.c --launches 3 --expect y=y.bin"), 0, "%s", place.err);
+}
