@@ -10,6 +10,7 @@
 #include "sim/analysis/live_bds.h"
 #include "sim/analysis/occupancy.h"
 #include "sim/analysis/spin.h"
+#include "sim/analysis/unreleased.h"
 #include "sim/engine/engine.h"
 #include "sim/trace/timeline.h"
 #include "support/clock.h"

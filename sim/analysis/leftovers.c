@@ -26,10 +26,6 @@ static bool has_ended(const ts_actor *actor) {
   return actor->kind == TS_ACTOR_CORE && ((const ts_core_unit *)actor)->state == TS_CORE_DONE;
 }
 
-static const ts_lock *lock_of(ts_array *array, const ts_symbol *symbol) {
-  return &ts_tile_at(array, (ts_coord){symbol->col, symbol->row})->locks[symbol->index];
-}
-
 static void take_baseline(ts_array *array, starting_state *baseline) {
   TS_RESERVE(&array->arena, &baseline->held, array->actors.count);
   TS_RESERVE(&array->arena, &baseline->had_ended, array->actors.count);
@@ -40,7 +36,7 @@ static void take_baseline(ts_array *array, starting_state *baseline) {
   }
   TS_EACH(symbol, &array->config->symbols)
     if (symbol->kind == TS_SYMBOL_LOCK) {
-      const ts_lock *lock = lock_of(array, symbol);
+      const ts_lock *lock = ts_named_lock(array, symbol);
       *ts_map_slot_int(&array->arena, &baseline->locks, (uintptr_t)lock) = (void *)(uintptr_t)(lock->value + 1);
     }
 }
@@ -75,7 +71,7 @@ static void report_leftovers(ts_array *array, const starting_state *baseline) {
   TS_EACH(symbol, &array->config->symbols) {
     if (symbol->kind != TS_SYMBOL_LOCK || symbol->role == TS_LOCK_COUNTS_FREE)
       continue;
-    const ts_lock *lock = lock_of(array, symbol);
+    const ts_lock *lock = ts_named_lock(array, symbol);
     int before = (int)(uintptr_t)ts_map_get_int(&baseline->locks, (uintptr_t)lock) - 1;
     if (before < 0 || lock->value == before || (symbol->fifo && lock->value < before) || shown++ >= MOST_SHOWN)
       continue;
@@ -103,33 +99,4 @@ void ts_watch_leftovers(ts_array *array) {
   starting_state *baseline = TS_NEW(&array->arena, starting_state);
   baseline->observer = (ts_observer){notice, 1u << TS_EVENT_CONTROLLER_OP};
   ts_array_observe(array, &baseline->observer);
-}
-
-static bool is_read_by_dma(const ts_lock *full) {
-  for (int i = 0; i < TS_MAX_CHANNELS; i++)
-    if (full->tile->channels[TS_MM2S][i] && full->tile->channels[TS_MM2S][i]->transfer.acquire == full)
-      return true;
-  return full->tile->kind != TS_TILE_CORE;
-}
-
-static bool was_ever_freed(ts_array *array, const ts_symbol *full) {
-  TS_EACH(symbol, &array->config->symbols)
-    if (symbol->kind == TS_SYMBOL_LOCK && symbol->role == TS_LOCK_COUNTS_FREE && symbol->col == full->col &&
-        symbol->row == full->row && symbol->fifo && strcmp(symbol->fifo, full->fifo) == 0)
-      return lock_of(array, symbol)->released;
-  return true;
-}
-
-void ts_check_releases(ts_array *array) {
-  TS_EACH(symbol, &array->config->symbols) {
-    const ts_lock *full = symbol->kind == TS_SYMBOL_LOCK && symbol->role == TS_LOCK_COUNTS_FULL && symbol->fifo
-                              ? lock_of(array, symbol)
-                              : NULL;
-    if (full && full->acquired && full->released > full->acquired && !is_read_by_dma(full) &&
-        !was_ever_freed(array, symbol))
-      ts_array_hazard(
-          array, "never-released", symbol->loc,
-          "the consumer of @%s in %s never releases an object, so each acquire gives it the same data while more waits",
-          symbol->fifo, ts_tile_name(array, full->tile));
-  }
 }

@@ -5,6 +5,3 @@
 #include "sim/array/array.h"
 
 void ts_watch_leftovers(ts_array *array);
-
-// Once the first launch has ended: a core that kept its first object of a fifo has computed with stale data.
-void ts_check_releases(ts_array *array);

@@ -67,11 +67,17 @@ static void granted(ts_array *array, ts_actor *actor) {
   wake_with_answer(array, (ts_core_unit *)actor, array->now + ts_jittered(array, array->timing->core_wake));
 }
 
-static ts_lock *find_lock(ts_array *array, ts_core_unit *unit, const ts_request *request) {
+ts_lock *ts_core_unit_lock(const ts_core_unit *unit, uint32_t id) {
   enum { LOCKS_PER_WINDOW = 16 };
-  uint32_t window = request->index / LOCKS_PER_WINDOW;
-  if (window < TS_CORE_WINDOWS && unit->neighbours[window])
-    return &unit->neighbours[window]->locks[request->index % LOCKS_PER_WINDOW];
+  uint32_t window = id / LOCKS_PER_WINDOW;
+  return window < TS_CORE_WINDOWS && unit->neighbours[window] ? &unit->neighbours[window]->locks[id % LOCKS_PER_WINDOW]
+                                                              : NULL;
+}
+
+static ts_lock *find_lock(ts_array *array, ts_core_unit *unit, const ts_request *request) {
+  ts_lock *lock = ts_core_unit_lock(unit, request->index);
+  if (lock)
+    return lock;
   ts_array_fault(array, "lock-out-of-range", request_loc(array, unit, request),
                  "%s uses lock id %u, and has no neighbour with such a lock", ts_actor_name(array, &unit->actor),
                  request->index);

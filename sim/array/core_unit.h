@@ -53,6 +53,7 @@ typedef struct ts_core_unit {
 ts_core_unit *ts_core_unit_at(ts_array *array, ts_tile *tile);
 ts_core_unit *ts_core_unit_with_ports(ts_array *array, ts_tile *tile); // few cores use streams
 void ts_core_unit_control(ts_array *array, ts_core_unit *unit, bool enable, bool reset);
+ts_lock *ts_core_unit_lock(const ts_core_unit *unit, uint32_t id); // as its program numbers them; or NULL
 void ts_core_unit_reset(ts_array *array, ts_core_unit *unit);
 // The tile that its cascade goes to or comes from, or NULL.
 ts_tile *ts_cascade_neighbour(ts_array *array, const ts_tile *tile, bool downstream);

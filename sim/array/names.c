@@ -99,3 +99,7 @@ const ts_actor *ts_sender(const ts_mover *reader) {
     reader = reader->input ? reader->input->writer : NULL;
   return reader ? reader->actor : NULL;
 }
+
+const ts_lock *ts_named_lock(ts_array *array, const ts_symbol *symbol) {
+  return &ts_tile_at(array, (ts_coord){symbol->col, symbol->row})->locks[symbol->index];
+}

@@ -5,6 +5,7 @@
 
 const ts_symbol *ts_find_symbol(const ts_array *array, ts_symbol_kind kind, const ts_tile *tile, int index);
 const ts_symbol *ts_buffer_at(const ts_array *array, const ts_tile *tile, uint32_t offset);
+const ts_lock *ts_named_lock(ts_array *array, const ts_symbol *symbol);
 
 const char *ts_tile_name(ts_array *array, const ts_tile *tile);                 // "core tile (0, 2)"
 const char *ts_actor_name(ts_array *array, const ts_actor *actor);              // "@in (MM2S 0 of shim tile (0, 0))"

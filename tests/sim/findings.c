@@ -224,3 +224,36 @@ Test(findings, without_a_sequence_only_a_cycle_of_waits_is_a_deadlock) {
     ts_arena_free(&arena);
   }
 }
+
+Test(findings, a_slow_consumer_is_told_from_one_that_keeps_its_object) {
+  const char *release = "aie.objectfifo.release @in(Consume, 1)";
+  const struct {
+    const char *in_loop, *after_loop;
+    int work;
+    bool warns;
+  } cases[] = {{release, "", 1000000, false}, {"", "", 1000000, true}, {"", release, 1, true}};
+  for (size_t i = 0; i < TS_COUNT(cases); i++) {
+    ts_arena arena = {0};
+    const char *design = ts_format(
+        &arena,
+        "aie.device(npu1) { %%shim = aie.tile(0, 0) %%core = aie.tile(0, 2) %%trips = aie.lock(%%core)\n"
+        "aie.objectfifo @in(%%shim, {%%core}, 2 : i32) : !aie.objectfifo<memref<16xi32>>\n"
+        "aie.core(%%core) { %%first = aie.objectfifo.acquire @in(Consume, 1) : memref<16xi32>\n"
+        "affine.for %%i = 0 to 1000000 { %%x = aie.objectfifo.acquire @in(Consume, 1) : memref<16xi32>\n"
+        "affine.for %%j = 0 to %d { %%word = affine.load %%x[0] : memref<16xi32>\n"
+        "affine.store %%word, %%x[1] : memref<16xi32> }\n"
+        "aie.use_lock(%%trips, Release, 1) aie.use_lock(%%trips, AcquireGreaterEqual, 1) %s } %s aie.end }\n"
+        "aie.runtime_sequence(%%x : memref<32xi32>) { aiex.npu.dma_memcpy_nd(%%x[0, 0, 0, 0][1, 1, 1, 32][0, 0, 0, "
+        "1])\n"
+        "{id = 0 : i64, metadata = @in, issue_token = true} : memref<32xi32> aiex.npu.dma_wait {symbol = @in} } }\n",
+        cases[i].work, cases[i].in_loop, cases[i].after_loop);
+    trial run;
+    cr_assert_eq(trial_of(&run, design, (ts_run_request){0}), TS_OK);
+    if (cases[i].warns)
+      assert_says(trial_messages(&run), "never releases");
+    else
+      cr_expect_str_empty(trial_messages(&run));
+    trial_close(&run);
+    ts_arena_free(&arena);
+  }
+}
