@@ -62,7 +62,6 @@ static bool open_runs(session *user, const ts_run_request *requests, const char 
   for (int i = 0; i < count; i++) {
     if (user->picture.path)
       user->showings[i].replay.most_snapshots = SNAPSHOTS_FOR_A_FILE;
-    user->showings[i].on_start = ts_catch_crashes;
     user->showings[i].go_on = keep_running;
     ts_showing_start(&user->showings[i], titles[i], &user->viewer);
   }

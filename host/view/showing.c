@@ -1,5 +1,7 @@
 #include "host/view/showing.h"
 
+#include "support/signal_stack.h"
+
 #include <inttypes.h>
 #include <time.h>
 
@@ -19,16 +21,18 @@ static bool tell_progress(ts_simulation *simulation) {
   return !showing->abandoned && (!showing->go_on || showing->go_on(simulation->cycles));
 }
 
-static void *run(void *argument) {
+static void run(void *argument) {
   ts_showing *showing = argument;
   ts_simulation *simulation = &showing->simulation;
-  if (showing->on_start)
-    showing->on_start();
   simulation->progress = tell_progress;
   ts_simulation_run(simulation);
   ts_simulation_finish(simulation);
   showing->replay.run_cycles = TS_MAX(simulation->cycles, 1);
   showing->replay.run_ended = true;
+}
+
+static void *start_thread(void *showing) {
+  ts_with_signal_stack(run, showing);
   return NULL;
 }
 
@@ -50,7 +54,7 @@ void ts_showing_start(ts_showing *showing, const char *title, ts_viewer *viewer)
   ts_shown_run facts = {title, source, &simulation->diags, simulation->array->options.machine->clock_mhz};
   // The launch to show is the last or the one that fails, so it is known only at the end.
   bool several = showing->request.launches > 1 && simulation->sequence;
-  if (!several && !pthread_create(&showing->thread, NULL, run, showing))
+  if (!several && !pthread_create(&showing->thread, NULL, start_thread, showing))
     wait_briefly(showing);
   else
     run(showing);

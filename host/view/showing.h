@@ -8,7 +8,7 @@ typedef struct ts_showing {
   ts_simulation simulation; // the thread's own, until it is finished
   ts_run_request request;
   ts_replay replay;
-  void (*on_start)(void);        // these two may be NULL, and are called on the thread
+  // It may be NULL, and is called on the thread.
   bool (*go_on)(uint64_t cycle); // several times a second
   pthread_t thread;
   bool running;
