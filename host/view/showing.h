@@ -8,8 +8,7 @@ typedef struct ts_showing {
   ts_simulation simulation; // the thread's own, until it is finished
   ts_run_request request;
   ts_replay replay;
-  // It may be NULL, and is called on the thread.
-  bool (*go_on)(uint64_t cycle); // several times a second
+  bool (*go_on)(uint64_t cycle); // called on the thread several times a second; may be NULL
   pthread_t thread;
   bool running;
   atomic_bool abandoned;
