@@ -52,6 +52,20 @@ static void *start_helper(void *crew) {
   return NULL;
 }
 
+// A new or woken thread tends to be put on its owner's processor, and a short run is over before it is moved.
+static bool add_helper(ts_crew *crew) {
+  pthread_attr_t placement;
+  pthread_attr_init(&placement);
+  cpu_set_t others;
+  if (!sched_getaffinity(0, sizeof others, &others) && CPU_COUNT(&others) > 1) {
+    CPU_CLR(sched_getcpu(), &others);
+    pthread_attr_setaffinity_np(&placement, sizeof others, &others);
+  }
+  bool started = !pthread_create(&crew->helpers[crew->helper_count], &placement, start_helper, crew);
+  pthread_attr_destroy(&placement);
+  return started;
+}
+
 static void call_helpers(ts_crew *crew, size_t wanted) {
   if (crew->helper_count < TS_MIN(wanted, TS_MOST_HELPERS) && crew->process != getpid()) { // new, or in a fork
     crew->process = getpid();
@@ -59,8 +73,7 @@ static void call_helpers(ts_crew *crew, size_t wanted) {
     crew->sleepers = 0;
     sem_init(&crew->alarm, 0, 0);
   }
-  while (crew->helper_count < TS_MIN(wanted, TS_MOST_HELPERS) &&
-         !pthread_create(&crew->helpers[crew->helper_count], NULL, start_helper, crew))
+  while (crew->helper_count < TS_MIN(wanted, TS_MOST_HELPERS) && add_helper(crew))
     crew->helper_count++;
   for (long left; crew->helper_count < wanted + crew->sleepers && take_one(&crew->sleepers, &left);)
     sem_post(&crew->alarm);

@@ -84,14 +84,23 @@ uint64_t ts_walk_skip(ts_walker *walk, uint64_t most, uint64_t *offset) {
   return count;
 }
 
+// From the outside in: the first index from which the dimensions within can still reach the limit.
 uint64_t ts_pattern_words_below(const ts_pattern *pattern, uint64_t words, uint64_t limit) {
-  ts_walker walk = {.pattern = *pattern};
-  for (uint64_t done = 0, offset, count; done < words; done += count) {
-    count = ts_walk_skip(&walk, words - done, &offset);
-    if (offset != TS_PADDING && offset + count > limit)
-      return done + (limit > offset ? limit - offset : 0);
+  uint64_t first = 0;
+  for (uint32_t d = pattern->rank; d--;) {
+    const ts_walk_dimension *dimension = &pattern->dimensions[d];
+    uint64_t reach = 0, words_within = 1;
+    for (const ts_walk_dimension *inner = pattern->dimensions; inner < dimension; inner++) {
+      reach += (uint64_t)(inner->size - 1) * inner->step;
+      words_within *= inner->padded;
+    }
+    uint64_t index = limit > reach ? ts_ceil_div(limit - reach, dimension->step) : 0;
+    if (index >= dimension->size)
+      return words;
+    first += (dimension->before + index) * words_within;
+    limit -= TS_MIN(limit, index * dimension->step);
   }
-  return words;
+  return TS_MIN(first, words);
 }
 
 // One side of a copy of rows, in planes.
