@@ -4,11 +4,12 @@
 
 // For each object: the first word of fifo `to`'s is one more than that of `from`'s. Either fifo may be NULL.
 static void put_core(ts_text *out, const char *tile, const char *from, const char *to, int words, int64_t objects) {
-  ts_putf(out,
-          "  aie.core(%%%s) {\n    %%zero = arith.constant 0 : index\n    %%step = arith.constant 1 : index\n"
-          "    %%objects = arith.constant %" PRId64 " : index\n    %%one = arith.constant 1 : i32\n"
-          "    scf.for %%i = %%zero to %%objects step %%step {\n",
-          tile, objects);
+  ts_putf(out, "  aie.core(%%%s) {\n    %%zero = arith.constant 0 : index\n    %%one = arith.constant 1 : i32\n", tile);
+  if (objects > 1)
+    ts_putf(out,
+            "    %%step = arith.constant 1 : index\n    %%objects = arith.constant %" PRId64 " : index\n"
+            "    scf.for %%i = %%zero to %%objects step %%step {\n",
+            objects);
   if (from)
     ts_putf(out,
             "      %%in = aie.objectfifo.acquire @%s(Consume, 1) : memref<%dxi32>\n"
@@ -20,7 +21,7 @@ static void put_core(ts_text *out, const char *tile, const char *from, const cha
             "      %%out = aie.objectfifo.acquire @%s(Produce, 1) : memref<%dxi32>\n"
             "      memref.store %%y, %%out[%%zero] : memref<%dxi32>\n      aie.objectfifo.release @%s(Produce, 1)\n",
             from ? "x" : "one", to, words, words, to);
-  ts_put(out, "    }\n    aie.end\n  }\n");
+  ts_putf(out, "%s    aie.end\n  }\n", objects > 1 ? "    }\n" : "");
 }
 
 static void put_detour(ts_text *out, const relay *shape) {
