@@ -1,4 +1,5 @@
 // What the fuzzers found, made small. Each has most force under the sanitizers.
+#include "tests/common/program.h"
 #include "tests/common/trial.h"
 
 #include <criterion/criterion.h>
@@ -28,4 +29,15 @@ Test(fuzzed, a_packet_whose_data_is_nowhere_is_a_fault) {
       "column_num = 1 : i32, row_num = 1 : i32} } }";
   cr_assert_eq(trial_of(&run, design, (ts_run_request){0}), TS_FAULT, "%s", trial_messages(&run));
   assert_says(trial_messages(&run), "address 0x0");
+}
+
+Test(fuzzed_files, a_kernel_without_instructions_is_named) {
+  scratch place = scratch_create();
+  scratch_write_text(&place, "k.s", ".globl k\nk:\n");
+  scratch_write_text(&place, "d.mlir",
+                     "aie.device(npu1) { %t = aie.tile(0, 2) func.func private @k()\n"
+                     "aie.core(%t) { func.call @k() : () -> () aie.end } }");
+  cr_assert_eq(scratch_tilesim(&place, "run d.mlir --kernel k.s"), TS_FAULT, "%s", place.err);
+  assert_says(place.err, "'k' has no instructions");
+  scratch_remove(&place);
 }

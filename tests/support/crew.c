@@ -11,6 +11,8 @@ Test(crew, a_fork_that_needs_more_helpers_dismisses_them) {
   ts_crew crew = {0};
   atomic_long done = 0;
   ts_crew_run(&crew, 2, count_job, &done, 2);
+  while (!crew.sleepers) // a sanitizer's allocator does not survive a fork in which a thread is still starting
+    usleep(100);
   pid_t child = fork();
   if (!child) {
     crew.lists_alone = 0;

@@ -93,6 +93,8 @@ void ts_cpu_run(ts_core *core, uint64_t limit) {
 }
 
 bool ts_cpu_call(ts_core *core, const ts_kernel *kernel, const uint64_t *arguments, uint64_t *result, uint64_t limit) {
+  if (!core->program_memory)
+    return ts_core_fault(core, TS_FAULT, "no-program", NULL, "the kernel '%s' has no instructions", kernel->name);
   if (!ensure_cpu(core))
     return false;
   ts_cpu *cpu = core->cpu;
